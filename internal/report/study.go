@@ -1,0 +1,50 @@
+// Package report presents a study's results: as a page, as tables for programs
+// and for LaTeX, as figures for a paper, and as text for a terminal.
+//
+// Start with [Write], which turns a [Study] into all of those files, and
+// [Summary], which prints its main table. [WriteFigure] draws any other figure
+// in the same style.
+package report
+
+// A Study is a set of runs to be compared.
+type Study struct {
+	Title     string
+	Synthetic bool     // the data are made up, which every file then says
+	Notes     []string // caveats, shown beside the figures
+	Cells     []Cell
+}
+
+// A Cell is one run. Cells that differ only in their seed are averaged.
+type Cell struct {
+	Settings     []Setting // all but the seed, in a fixed order
+	Seed         string    // empty when unseeded
+	Run          string    // the run's folder
+	Dev, Test    Accuracy
+	Ranks        []int   // each test question's rank, 0 for a miss
+	Floor        float64 // test MRR with no graph: the commonest answers for the wording
+	EdgesExposed float64 // share of true edges that the neighbour lists gave the server
+	Attacks      []Attack
+}
+
+// A Setting is one choice that a run was made with. The one named "sigma" is a
+// number, or one for each silo, as in "cast=0.1,creators=0.05".
+type Setting struct{ Name, Value string }
+
+// Accuracy scores the answers to a set of questions.
+type Accuracy struct {
+	Questions                                  int
+	Coverage, MRR, Hits1, Hits3, Hits5, Hits10 float64
+}
+
+// An Attack is the outcome of one attack on one silo.
+type Attack struct {
+	Attack, Silo, Knowledge string
+	// Control is empty for the real thing, "noise" for rows of pure noise, and
+	// "withheld" for triples withheld from training.
+	Control string
+	// A measure is nil where it does not apply. TPR1 and TPR01 are the true
+	// positive rates at false positive rates of 1% and 0.1%.
+	AUC, TPR1, TPR01, Precision, Recall *float64
+	Chance                              float64      // chance level of Precision
+	ROC                                 [][2]float64 // (FPR, TPR) points, if any
+}

@@ -1,0 +1,49 @@
+package report
+
+import (
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// Plain makes control characters visible, as Go escapes, so that users' text
+// can neither drive a terminal nor reorder what stands around it.
+func Plain(text string) string {
+	return escape(text, func(r rune) bool { return unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) })
+}
+
+// escape spells out each character that is not to be kept.
+func escape(text string, keep func(rune) bool) string {
+	var b strings.Builder
+	for _, r := range text {
+		if keep(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// Table prints rows in aligned columns. The first row is the header, and every
+// cell goes through [Plain].
+func Table(w io.Writer, rows [][]string) error {
+	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		if _, err := io.WriteString(aligned, strings.Join(each(row, Plain), "\t")+"\n"); err != nil {
+			return err
+		}
+	}
+	return aligned.Flush()
+}
+
+// each returns f of every item.
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
