@@ -48,7 +48,7 @@ const (
 // output as random, n values are within total variation distance n·2⁻¹⁸⁷ of the
 // formula, which adds (1 + e^ε)·n·2⁻¹⁸⁷ to a mechanism's δ.
 //
-// The running time depends on the noise and is not covered.
+// Timing is not covered: it varies with the noise and, slightly, with the values.
 func AddGaussian(values []float32, sigma float64, key Secret) error {
 	if sigma != 0 {
 		if err := input.Range("sigma", sigma, minSigma, maxSigma); err != nil {

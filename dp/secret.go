@@ -73,9 +73,9 @@ func (s *Secret) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Format prints a placeholder in place of the key. Package fmt bypasses it for
-// an unexported struct field, so hold a *Secret there, and for %p and %w, which
-// go vet rejects on a Secret.
+// Format prints a placeholder in place of the key. Package fmt bypasses it, and
+// shows the bytes, for a Secret in an unexported field (hold a *Secret there)
+// and for one wrongly given to %p or %w.
 func (Secret) Format(f fmt.State, _ rune) {
 	fmt.Fprint(f, "[secret]")
 }
