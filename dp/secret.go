@@ -74,8 +74,8 @@ func (s *Secret) UnmarshalText(text []byte) error {
 }
 
 // Format prints a placeholder in place of the key. Package fmt bypasses it, and
-// shows the bytes, for a Secret in an unexported field (hold a *Secret there)
-// and for one wrongly given to %p or %w.
+// shows the bytes, for a Secret wrongly given to %p or %w and for one in an
+// unexported field, so do not print a struct that keeps one there.
 func (Secret) Format(f fmt.State, _ rune) {
 	fmt.Fprint(f, "[secret]")
 }
