@@ -43,14 +43,19 @@ type Options struct {
 	// MaxTokens is the length at which a text is cut, counting the tokens that
 	// the model adds around it. The default is 64.
 	MaxTokens int
-	// Precision is that of the matrix products: "fp32", the default, or "bf16".
+	// Precision is that of the matrix products: "fp32", the default, or "bf16",
+	// which is fp32 too on a processor without bfloat16 instructions.
 	Precision string
 	// Download, unless it is nil, is told how many bytes of a file have arrived.
+	// The total is 0 if it is not known.
 	Download func(file string, done, total int64)
 }
 
 // The bounds of Options.MaxTokens. The least leaves room for one token of text.
 const leastTokens, mostTokens = 3, 8192
+
+// tokenLimit is what messages call Options.MaxTokens.
+const tokenLimit = "the encoder's token limit"
 
 // Open returns the encoder of that name: "ngram", "distilbert", "bert",
 // "roberta", or a folder or Hugging Face name of a model of those families.
@@ -58,7 +63,7 @@ func Open(ctx context.Context, name string, options Options) (Encoder, error) {
 	options.MaxTokens = cmp.Or(options.MaxTokens, 64)
 	options.Precision = cmp.Or(options.Precision, "fp32")
 	if err := cmp.Or(
-		input.Range("the encoder's token limit", options.MaxTokens, leastTokens, mostTokens),
+		input.Range(tokenLimit, options.MaxTokens, leastTokens, mostTokens),
 		input.OneOf("the encoder's precision", options.Precision, "fp32", "bf16"),
 		ctx.Err(),
 	); err != nil {
@@ -67,5 +72,13 @@ func Open(ctx context.Context, name string, options Options) (Encoder, error) {
 	if name == "ngram" {
 		return batcher[string]{ngram{options.MaxTokens}}, nil
 	}
-	return nil, input.OneOf("--encoder", name, "ngram")
+	folder, err := locate(ctx, name, options.Download)
+	if err != nil {
+		return nil, err
+	}
+	pretrained, err := load(folder, options)
+	if err != nil {
+		return nil, err
+	}
+	return batcher[int32]{pretrained}, nil
 }

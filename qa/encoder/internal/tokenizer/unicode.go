@@ -1,0 +1,37 @@
+package tokenizer
+
+import (
+	"unicode"
+
+	"golang.org/x/text/unicode/rangetable"
+)
+
+var known = rangetable.Assigned("8.0.0")
+
+func isInvisible(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && unicode.Is(known, r)
+}
+
+func isAccent(r rune) bool {
+	return unicode.Is(unicode.Mn, r) && unicode.Is(known, r)
+}
+
+// isPunctuation counts ASCII's symbols, such as $ and +, as punctuation too.
+func isPunctuation(r rune) bool {
+	return unicode.IsPunct(r) && unicode.Is(known, r) || r <= unicode.MaxASCII && unicode.IsSymbol(r)
+}
+
+// han is what BERT takes for Chinese characters.
+var han = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{Lo: 0x3400, Hi: 0x4DBF, Stride: 1},
+		{Lo: 0x4E00, Hi: 0x9FFF, Stride: 1},
+		{Lo: 0xF900, Hi: 0xFAFF, Stride: 1},
+	},
+	R32: []unicode.Range32{
+		{Lo: 0x20000, Hi: 0x2A6DF, Stride: 1},
+		{Lo: 0x2A700, Hi: 0x2B81F, Stride: 1},
+		{Lo: 0x2B920, Hi: 0x2CEAF, Stride: 1},
+		{Lo: 0x2F800, Hi: 0x2FA1F, Stride: 1},
+	},
+}
