@@ -6,19 +6,28 @@ import (
 	"golang.org/x/text/unicode/rangetable"
 )
 
-var known = rangetable.Assigned("8.0.0")
+// Hugging Face's BERT tokenizer classes characters by Unicode 8. Later ones are
+// in no class, and the few that have changed class since are listed below.
+var unicode8 = rangetable.Assigned("8.0.0")
 
 func isInvisible(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && unicode.Is(known, r)
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && unicode.Is(unicode8, r)
 }
 
 func isAccent(r rune) bool {
-	return unicode.Is(unicode.Mn, r) && unicode.Is(known, r)
+	switch r {
+	case 0x1734:
+		return true
+	case 0x1885, 0x1886, 0xA9BD, 0x111C9:
+		return false
+	}
+	return unicode.Is(unicode.Mn, r) && unicode.Is(unicode8, r)
 }
 
 // isPunctuation counts ASCII's symbols, such as $ and +, as punctuation too.
 func isPunctuation(r rune) bool {
-	return unicode.IsPunct(r) && unicode.Is(known, r) || r <= unicode.MaxASCII && unicode.IsSymbol(r)
+	return unicode.IsPunct(r) && unicode.Is(unicode8, r) || r == 0x166D || r == 0x111C9 ||
+		r <= unicode.MaxASCII && unicode.IsSymbol(r)
 }
 
 // han is what BERT takes for Chinese characters.
