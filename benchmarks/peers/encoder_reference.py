@@ -119,19 +119,18 @@ def write_tiny_model(folder: Path, family: str) -> None:
         tiny_byte_pairs() if family == "roberta" else tiny_word_piece(family != "bert")
     )
     sizes = {"hidden_size": 24, "intermediate_size": 40, "num_attention_heads": 3}
-    settings: dict[str, Any] = {
+    families: dict[str, dict[str, Any]] = {
         "bert": {**sizes, "num_hidden_layers": 2},
         "roberta": {**sizes, "num_hidden_layers": 2, "layer_norm_eps": 0.01},
         "distilbert": {"dim": 24, "hidden_dim": 40, "n_heads": 2, "n_layers": 3},
-    }[family]
-    settings |= {
+    }
+    settings: dict[str, Any] = families[family] | {
         "model_type": family,
         "vocab_size": tokenizer.get_vocab_size(),
         "max_position_embeddings": MAX_TOKENS + 2,
     }
-    model = transformers.AutoModel.from_config(
-        transformers.AutoConfig.for_model(**settings)
-    )
+    build: Any = transformers.AutoModel.from_config  # It has no annotations.
+    model = build(transformers.AutoConfig.for_model(**settings))
     torch.manual_seed(0)
     weights = {}
     for name, parameter in model.named_parameters():

@@ -12,11 +12,11 @@ import (
 type model[Token any] interface {
 	Width() int
 	Placeholder() string
-	// tokenize returns at least one token.
-	tokenize(text string) []Token
-	// forward writes to each of dst the vectors of as many of a text's tokens
+	// Tokenize returns at least one token.
+	Tokenize(text string) []Token
+	// Forward writes to each of dst the vectors of as many of a text's tokens
 	// as it has rows.
-	forward(dst []matrix.Matrix, texts [][]Token) error
+	Forward(dst []matrix.Matrix, texts [][]Token) error
 }
 
 // A batcher makes an Encoder of a model, by spreading blocks of distinct texts
@@ -32,7 +32,7 @@ func (b batcher[Token]) Encode(ctx context.Context, texts []string, output Outpu
 	tokens := make([][]Token, len(distinct))
 	vectors := make([]matrix.Matrix, len(distinct))
 	parallel.For(len(distinct), func(i int) {
-		tokens[i] = b.tokenize(distinct[i])
+		tokens[i] = b.Tokenize(distinct[i])
 		rows := 1
 		if output == Tokens {
 			rows = len(tokens[i])
@@ -50,7 +50,7 @@ func (b batcher[Token]) Encode(ctx context.Context, texts []string, output Outpu
 			return
 		}
 		lo, hi := bounds[block], bounds[block+1]
-		if err := b.forward(vectors[lo:hi], tokens[lo:hi]); err != nil {
+		if err := b.Forward(vectors[lo:hi], tokens[lo:hi]); err != nil {
 			stop(err)
 		} else if progress != nil {
 			reporting.Lock()

@@ -37,14 +37,14 @@ var ngramWord = regexp.MustCompile(`\[mask\]|(?:[^\PL` + unspaced + `]|[\pN\pM])
 func (ngram) Width() int          { return ngramWidth }
 func (ngram) Placeholder() string { return "[MASK]" }
 
-// tokenize returns the text's words after an empty one, which stands for the
+// Tokenize returns the text's words after an empty one, which stands for the
 // whole text.
-func (n ngram) tokenize(text string) []string {
+func (n ngram) Tokenize(text string) []string {
 	text = strings.ToLower(norm.NFKC.String(text))
 	return append([]string{""}, ngramWord.FindAllString(text, n.maxTokens-1)...)
 }
 
-func (ngram) forward(dst []matrix.Matrix, texts [][]string) error {
+func (ngram) Forward(dst []matrix.Matrix, texts [][]string) error {
 	for t, words := range texts {
 		for i := range dst[t].Rows {
 			row := features(dst[t].Row(i))

@@ -14,7 +14,7 @@ import (
 func TestNgramCutsAnyScriptIntoWords(t *testing.T) {
 	assert.Equal(t,
 		[]string{"", "qui", "a", "vu", "[mask]", "'", "s", "amélie", "2", "東", "京", "हिन्दी", "film", "🎬", "?"},
-		ngram{64}.tokenize("Qui  a\tvu [MASK]'s Ame\u0301lie 2 東京 हिन्दी\x00ＦＩＬＭ🎬?"))
+		ngram{64}.Tokenize("Qui  a\tvu [MASK]'s Ame\u0301lie 2 東京 हिन्दी\x00ＦＩＬＭ🎬?"))
 }
 
 func TestNgramRowsHaveOneLength(t *testing.T) {

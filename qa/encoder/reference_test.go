@@ -68,7 +68,7 @@ func encode(t testing.TB, e Encoder, output Output, texts ...string) []matrix.Ma
 }
 
 func spellIDs(e Encoder, text string) string {
-	return strings.Trim(fmt.Sprint(e.(batcher[int32]).tokenize(text)), "[]")
+	return strings.Trim(fmt.Sprint(e.(batcher[int32]).Tokenize(text)), "[]")
 }
 
 func cosine(x, y []float32) float64 {

@@ -24,7 +24,7 @@ type transformer struct {
 
 func (t *transformer) Width() int                   { return t.width }
 func (t *transformer) Placeholder() string          { return t.tokenizer.Mask }
-func (t *transformer) tokenize(text string) []int32 { return t.tokenizer.Encode(text, t.maxTokens) }
+func (t *transformer) Tokenize(text string) []int32 { return t.tokenizer.Encode(text, t.maxTokens) }
 
 // scratch is the memory that one block works in.
 type scratch struct {
@@ -37,7 +37,7 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func (t *transformer) forward(dst []matrix.Matrix, texts [][]int32) error {
+func (t *transformer) Forward(dst []matrix.Matrix, texts [][]int32) error {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	// Text i has rows all[i] to all[i+1], and then wanted[i] to wanted[i+1].

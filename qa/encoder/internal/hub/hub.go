@@ -22,6 +22,8 @@ import (
 	"github.com/fedpriv/fedpriv/internal/input"
 )
 
+const mainBranch = "main"
+
 var (
 	namePattern   = regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
 	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
@@ -49,7 +51,7 @@ func Fetch(ctx context.Context, model string, files []string, progress func(file
 		return "", input.Errorf("HF_HUB_OFFLINE is set, and %s lacks one of %s; unset it to download them, %s",
 			cache, strings.Join(files, ", "), alternatives)
 	}
-	commit := "main"
+	commit := mainBranch
 	for _, file := range files {
 		// Asking by commit after the first answer keeps a push from mixing versions.
 		d := download{settings: s, model: model, file: file, progress: progress}
@@ -70,7 +72,7 @@ func (c cache) path(parts ...string) string   { return filepath.Join(string(c), 
 func (c cache) snapshot(commit string) string { return c.path("snapshots", commit) }
 
 func (c cache) lookUp(files []string) (folder string, ok bool) {
-	commit, err := os.ReadFile(c.path("refs", "main"))
+	commit, err := os.ReadFile(c.path("refs", mainBranch))
 	if err != nil || !commitPattern.Match(commit) {
 		return "", false
 	}
@@ -96,7 +98,7 @@ func (c cache) link(commit, file, hash string) error {
 }
 
 func (c cache) setMain(commit string) error {
-	return unwritable(renameio.WriteFile(c.path("refs", "main"), []byte(commit), 0o666))
+	return unwritable(renameio.WriteFile(c.path("refs", mainBranch), []byte(commit), 0o666))
 }
 
 // unwritable explains a failure to write to the cache, if there was one.

@@ -47,8 +47,11 @@ func describe(w http.ResponseWriter, hash string) {
 	w.Header().Set("Etag", `W/"`+hash+`"`)
 }
 
-func honest(w http.ResponseWriter, _ *http.Request) {
-	describe(w, gitHash)
+// honest describes a file only when asked by HEAD, as some mirrors do.
+func honest(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodHead {
+		describe(w, gitHash)
+	}
 	fmt.Fprint(w, content)
 }
 
@@ -71,7 +74,7 @@ func TestFetchFillsTheUsualCacheAndThenUsesIt(t *testing.T) {
 	asked := make(chan string, 10)
 	model := useHub(t, func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "Bearer made-up", r.Header.Get("Authorization"))
-		asked <- r.URL.Path
+		asked <- r.Method + " " + r.URL.Path
 		switch filepath.Base(r.URL.Path) {
 		case "small":
 			http.Redirect(w, r, "/moved", http.StatusTemporaryRedirect)
@@ -91,9 +94,14 @@ func TestFetchFillsTheUsualCacheAndThenUsesIt(t *testing.T) {
 		reports[file] = [2]int64{done, total}
 	})
 	require.NoError(t, err)
-	require.Len(t, asked, 3)
-	assert.Equal(t, []string{"/owner/model/resolve/main/small", "/moved", "/owner/model/resolve/" + commit + "/large"},
-		[]string{<-asked, <-asked, <-asked})
+	pinned := "/owner/model/resolve/" + commit
+	require.Len(t, asked, 6)
+	for _, want := range []string{
+		"HEAD /owner/model/resolve/main/small", "HEAD /moved", "GET " + pinned + "/small", "GET /moved",
+		"HEAD " + pinned + "/large", "GET " + pinned + "/large",
+	} {
+		assert.Equal(t, want, <-asked)
+	}
 	assert.Equal(t, map[string][2]int64{"small": {6, 6}, "large": {6, 6}}, reports)
 	assert.Equal(t, filepath.Join(model, "snapshots", commit), folder)
 	assert.Equal(t, commit, read(t, model, "refs", "main"))
@@ -156,9 +164,12 @@ func TestAFailedDownloadLeavesNothingAndSaysWhatToDo(t *testing.T) {
 // stalling falls silent part of the way through a file.
 func stalling(w http.ResponseWriter, r *http.Request) {
 	describe(w, gitHash)
+	w.Header().Set("Content-Length", "6")
 	fmt.Fprint(w, content[:3])
-	w.(http.Flusher).Flush()
-	<-r.Context().Done()
+	if r.Method == http.MethodGet {
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}
 }
 
 func TestSilenceTimesOut(t *testing.T) {
@@ -171,8 +182,11 @@ func TestSilenceTimesOut(t *testing.T) {
 }
 
 func TestASlowDownloadIsNotAStall(t *testing.T) {
-	useHub(t, func(w http.ResponseWriter, _ *http.Request) {
-		describe(w, gitHash)
+	useHub(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead {
+			honest(w, r)
+			return
+		}
 		for _, letter := range content {
 			time.Sleep(200 * time.Millisecond)
 			fmt.Fprint(w, string(letter))

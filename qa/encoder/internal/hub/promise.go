@@ -26,22 +26,20 @@ type promise struct {
 
 var hashPattern = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
 
+// linkedHash is the header that gives the hash of a file stored elsewhere.
+const linkedHash = "X-Linked-Etag"
+
 func readPromise(response *http.Response) (promise, error) {
-	// The hub describes a file in the redirect that points to where it is
-	// stored, so the earliest answer in the chain has the last word.
-	header := func(name string) (value string) {
-		for r := response; r != nil; r = r.Request.Response {
-			value = cmp.Or(r.Header.Get(name), value)
-		}
-		return value
-	}
+	header := response.Header
 	p := promise{
-		commit: header("X-Repo-Commit"),
-		hash:   strings.Trim(strings.TrimPrefix(cmp.Or(header("X-Linked-Etag"), response.Header.Get("Etag")), "W/"), `"`),
-		size:   response.ContentLength,
+		commit: header.Get("X-Repo-Commit"),
+		hash:   strings.Trim(strings.TrimPrefix(cmp.Or(header.Get(linkedHash), header.Get("Etag")), "W/"), `"`),
+		size:   -1,
 	}
-	if size, err := strconv.ParseInt(header("X-Linked-Size"), 10, 62); err == nil {
+	if size, err := strconv.ParseInt(header.Get("X-Linked-Size"), 10, 62); err == nil {
 		p.size = size
+	} else if response.StatusCode == http.StatusOK {
+		p.size = response.ContentLength
 	}
 	// Both become file names.
 	if !commitPattern.MatchString(p.commit) || !hashPattern.MatchString(p.hash) {
