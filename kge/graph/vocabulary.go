@@ -43,3 +43,9 @@ func (v *Vocabulary) ID(name string) (int32, bool) {
 	id, ok := v.ids[name]
 	return id, ok
 }
+
+// Has reports whether the vocabulary has the name.
+func (v *Vocabulary) Has(name string) bool {
+	_, ok := v.ids[name]
+	return ok
+}

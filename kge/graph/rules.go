@@ -1,0 +1,88 @@
+package graph
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fedpriv/fedpriv/internal/input"
+)
+
+// Rules say which triples follow from others. All parties know them.
+type Rules struct {
+	// Inverses lists the relations that get an inverse; "*" stands for all.
+	Inverses []string `yaml:"inverses" json:"inverses"`
+	Chains   []Chain  `yaml:"chains" json:"chains"`
+}
+
+// A Chain derives a relation by following others.
+type Chain struct {
+	Name string `yaml:"name" json:"name"`
+	// Path holds the relations to follow; "^r" follows r from tail to head.
+	Path []string `yaml:"path" json:"path"`
+}
+
+// inverseMark is SPARQL's spelling of a relation that is read backwards.
+const inverseMark = "^"
+
+//go:embed rules/*.yaml
+var rulePresets embed.FS
+
+// LoadRules reads the preset of that name, or else the YAML file. A preset may
+// name relations that a graph lacks. A file may not, since that is most likely
+// a typo: pass the relations of the whole federation, or nil if they are unknown.
+func LoadRules(name string, relations *Vocabulary) (Rules, error) {
+	text, err := rulePresets.ReadFile("rules/" + name + ".yaml")
+	if err == nil {
+		relations = nil
+	} else if text, err = os.ReadFile(name); err != nil {
+		return Rules{}, input.Errorf("rules: %w; name a YAML file or one of the presets inverses, paper, family", err)
+	}
+	var rules Rules
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&rules); err != nil {
+		return Rules{}, input.Errorf("%s: %w; a rules file has the keys inverses and chains", name, err)
+	}
+	if err := rules.check(relations); err != nil {
+		return Rules{}, input.Errorf("%s: %w", name, err)
+	}
+	return rules, nil
+}
+
+func (r Rules) check(relations *Vocabulary) error {
+	used := slices.DeleteFunc(slices.Clone(r.Inverses), func(name string) bool { return name == "*" })
+	for _, chain := range r.Chains {
+		if chain.Name == "" || len(chain.Path) < 2 {
+			return errors.New("every chain needs a name and a path of two or more relations")
+		}
+		used = append(used, chain.relations()...)
+	}
+	for _, name := range used {
+		if relations != nil && !relations.Has(name) {
+			return input.Errorf("the graph has no relation %q; correct or remove the rule", name)
+		}
+	}
+	return nil
+}
+
+func (r Rules) inverts(relation string) bool {
+	return slices.Contains(r.Inverses, "*") || slices.Contains(r.Inverses, relation)
+}
+
+func (c Chain) relations() []string {
+	names := make([]string, len(c.Path))
+	for i, step := range c.Path {
+		names[i] = strings.TrimPrefix(step, inverseMark)
+	}
+	return names
+}
+
+// Last returns the relation that the chain ends on. When chains are joined on
+// the pooled graph, the silo that owns it gets the chain's triples.
+func (c Chain) Last() string { return c.relations()[len(c.Path)-1] }

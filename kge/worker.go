@@ -1,0 +1,151 @@
+package kge
+
+import (
+	"math/rand/v2"
+
+	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/kge/graph"
+)
+
+// A worker runs one task a round. While it does, the rows of the task's two
+// buckets are its own.
+type worker struct {
+	*trainer
+	random            *rand.Rand
+	relationGradients *learn.SparseRows
+
+	// tails holds the true tail and then the negatives. Each triple replaces
+	// the oldest negative only: every one is still a uniform draw, and all
+	// but the newest are already in the cache.
+	tails  []int32
+	scores []float32
+
+	query, rivalQuery, scratch                []float32
+	headGradient, tailGradient, rivalGradient []float32
+}
+
+func newWorker(t *trainer) *worker {
+	width := t.config.Width()
+	row := func() []float32 { return make([]float32, width) }
+	return &worker{
+		trainer:           t,
+		random:            learn.Fork(t.random),
+		relationGradients: learn.NewSparseRows(t.relations.Rows, width),
+		tails:             make([]int32, 1+t.config.Negatives),
+		scores:            make([]float32, 1+t.config.Negatives),
+		query:             row(), rivalQuery: row(), scratch: make([]float32, 2*width),
+		headGradient: row(), tailGradient: row(), rivalGradient: row(),
+	}
+}
+
+func (w *worker) run(round, bucket int) {
+	task := w.schedule.tasks[round][bucket]
+	if len(task) == 0 {
+		return
+	}
+	shuffle(task, w.random)
+	own, partner := w.schedule.members(bucket), w.schedule.members(bucket^round)
+	draw := func() int32 {
+		i := w.random.IntN(len(own) + len(partner))
+		if i < len(own) {
+			return own[i]
+		}
+		return partner[i-len(own)]
+	}
+	negatives := w.tails[1:]
+	for i := range negatives {
+		negatives[i] = draw()
+	}
+	for i, index := range task {
+		next, fresh := w.triples[task[min(i+1, len(task)-1)]], draw()
+		kernel.Prefetch(w.entity(next.Head))
+		kernel.Prefetch(w.entity(next.Tail))
+		kernel.Prefetch(w.entity(fresh))
+		w.step(int(index))
+		negatives[i%len(negatives)] = fresh
+	}
+}
+
+// step descends on two hinge losses: the triple against its hardest wrong
+// tail, and against its own pair under a wrong relation.
+func (w *worker) step(index int) {
+	t := w.triples[index]
+	w.model.Query(w.query, w.entity(t.Head), w.relations.Row(int(t.Relation)))
+	w.tails[0] = t.Tail
+	w.model.Scores(w.scores, w.query, w.entities.Matrix, w.tails)
+	wrongTail, tailTooClose := w.rivalTail()
+	wrongRelation, relationTooClose := w.rivalRelation(index)
+	if !tailTooClose && !relationTooClose {
+		return
+	}
+
+	clear(w.headGradient)
+	clear(w.tailGradient)
+	var pull float32
+	if relationTooClose {
+		pull++
+		w.backward(graph.Triple{Head: t.Head, Relation: wrongRelation, Tail: t.Tail}, 1, w.rivalQuery, w.tailGradient)
+	}
+	if tailTooClose {
+		pull++
+		clear(w.rivalGradient)
+		w.backward(graph.Triple{Head: t.Head, Relation: t.Relation, Tail: wrongTail}, 1, w.query, w.rivalGradient)
+	}
+	w.backward(t, -pull, w.query, w.tailGradient)
+
+	w.entities.Descend(t.Head, w.headGradient)
+	w.entities.Descend(t.Tail, w.tailGradient)
+	if tailTooClose {
+		w.entities.Descend(wrongTail, w.rivalGradient)
+	}
+}
+
+// rivalTail returns the best-scoring negative, and whether it is within the margin.
+func (w *worker) rivalTail() (tail int32, tooClose bool) {
+	bar := w.scores[0] - float32(w.config.Margin)
+	for i, negative := range w.tails {
+		if w.scores[i] > bar && negative != w.tails[0] {
+			bar, tail, tooClose = w.scores[i], negative, true
+		}
+	}
+	return tail, tooClose
+}
+
+// rivalRelation draws a relation, and reports whether it is wrong for the
+// triple's pair and yet within the margin. It leaves its query in rivalQuery.
+func (w *worker) rivalRelation(index int) (relation int32, tooClose bool) {
+	if w.config.RelationMargin == 0 {
+		return 0, false
+	}
+	relation = w.random.Int32N(int32(w.relations.Rows))
+	if w.alsoHolds(index, relation) {
+		return 0, false
+	}
+	w.model.Query(w.rivalQuery, w.entity(w.triples[index].Head), w.relations.Row(int(relation)))
+	w.model.Scores(w.scores[1:2], w.rivalQuery, w.entities.Matrix, w.tails[:1])
+	return relation, w.scores[1] > w.scores[0]-float32(w.config.RelationMargin)
+}
+
+// alsoHolds reports whether a relation links the pair of a triple. A pair's
+// triples lie side by side, in order of relation.
+func (w *worker) alsoHolds(index int, relation int32) bool {
+	t, direction := w.triples[index], 1
+	if relation < t.Relation {
+		direction = -1
+	}
+	for i := index; i >= 0 && i < len(w.triples) && w.triples[i].Head == t.Head && w.triples[i].Tail == t.Tail; i += direction {
+		if w.triples[i].Relation == relation {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *worker) backward(t graph.Triple, weight float32, query, tailGradient []float32) {
+	w.model.Backward(
+		Rows{w.headGradient, w.relationGradients.Row(t.Relation), tailGradient}, weight,
+		Rows{w.entity(t.Head), w.relations.Row(int(t.Relation)), w.entity(t.Tail)}, query, w.scratch)
+}
+
+func (w *worker) entity(id int32) []float32 { return w.entities.Row(int(id)) }

@@ -1,0 +1,92 @@
+package qa
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/fedpriv/fedpriv/internal/input"
+)
+
+// Config says which ranker to train, and how.
+type Config struct {
+	Ranker     string `yaml:"ranker" json:"ranker" help:"path, anchor (the paper's) or relchain (a baseline)"`
+	Hops       int    `yaml:"hops" json:"hops" help:"steps from the topic to the furthest candidate: 1, 2 or 3"`
+	Cap1       int    `yaml:"cap1" json:"cap1" help:"most neighbours followed at the first hop"`
+	Cap2       int    `yaml:"cap2" json:"cap2" help:"most neighbours of each followed at the second hop"`
+	Cap3       int    `yaml:"cap3" json:"cap3" help:"most neighbours of each followed at the third hop"`
+	Candidates string `yaml:"candidates" json:"candidates" help:"neighbours, or all: every entity, with no neighbour lists sent (not with path)"`
+
+	Epochs      int     `yaml:"qa-epochs" json:"qa-epochs" help:"most passes over the training questions; the best on dev is kept"`
+	Patience    int     `yaml:"patience" json:"patience" help:"epochs without a better dev MRR before stopping"`
+	Batch       int     `yaml:"batch" json:"batch" help:"questions a step"`
+	Rate        float64 `yaml:"qa-rate" json:"qa-rate" help:"Adam's learning rate"`
+	Decay       float64 `yaml:"decay" json:"decay" help:"factor on the rate after an epoch without a better dev MRR"`
+	Clip        float64 `yaml:"clip" json:"clip" help:"greatest gradient norm"`
+	Dropout     float64 `yaml:"dropout" json:"dropout" help:"share of the head's units dropped in training"`
+	Standardize bool    `yaml:"standardize" json:"standardize" help:"centre and scale the encoder's vectors"`
+
+	Hidden1  int     `yaml:"hidden1" json:"hidden1" help:"anchor: width of the head's first hidden layer"`
+	Hidden2  int     `yaml:"hidden2" json:"hidden2" help:"anchor: width of the head's second hidden layer"`
+	Margin   float64 `yaml:"qa-margin" json:"qa-margin" help:"anchor: margin between the best gold and the best wrong candidate"`
+	Anchor   bool    `yaml:"anchor" json:"anchor" help:"anchor: add the topic's row to the query"`
+	TuneRows bool    `yaml:"tune-rows" json:"tune-rows" help:"anchor: train the entity rows too"`
+	RowRate  float64 `yaml:"row-rate" json:"row-rate" help:"anchor: length of a tuned row's first Adagrad step"`
+
+	Components int `yaml:"components" json:"components" help:"path: principal components kept of each silo's rows"`
+	StepWidth  int `yaml:"step-width" json:"step-width" help:"path: features learned for each step of a walk"`
+}
+
+// DefaultConfig returns the settings that did best on dev questions.
+func DefaultConfig() Config {
+	return Config{
+		Ranker: "path", Hops: 2, Cap1: 100, Cap2: 40, Cap3: 20, Candidates: "neighbours",
+		Epochs: 20, Patience: 4, Batch: 64, Rate: 1e-3, Decay: 0.5, Clip: 1, Dropout: 0.1, Standardize: true,
+		Hidden1: 768, Hidden2: 512, Margin: 1, Anchor: true, TuneRows: true, RowRate: 0.05,
+		Components: 16, StepWidth: 64,
+	}
+}
+
+// Validate names every setting that is out of range.
+func (c Config) Validate() error {
+	var conflict error
+	if c.Ranker == "path" && !c.NeedsNeighbours() {
+		conflict = input.Errorf("ranker path walks the neighbour lists; set candidates to neighbours, or ranker to anchor")
+	}
+	if c.Ranker == "path" && !c.Anchor {
+		conflict = input.Errorf("ranker path always starts at the topic; to turn anchor off, set ranker to anchor")
+	}
+	return errors.Join(conflict,
+		input.OneOf("ranker", c.Ranker, slices.Sorted(maps.Keys(rankers))...),
+		input.Range("hops", c.Hops, 1, maxHops),
+		input.Range("cap1", c.Cap1, 1, 100_000),
+		input.Range("cap2", c.Cap2, 1, 100_000),
+		input.Range("cap3", c.Cap3, 1, 100_000),
+		input.OneOf("candidates", c.Candidates, "neighbours", "all"),
+		input.Range("qa-epochs", c.Epochs, 1, 100_000),
+		input.Range("patience", c.Patience, 1, 100_000),
+		input.Range("batch", c.Batch, 1, 65_536),
+		input.Range("qa-rate", c.Rate, 0, 1),
+		input.Range("decay", c.Decay, 0, 1),
+		input.Range("clip", c.Clip, 1e-9, 1e9),
+		input.Range("dropout", c.Dropout, 0, 0.95),
+		input.Range("hidden1", c.Hidden1, 1, 8192),
+		input.Range("hidden2", c.Hidden2, 1, 8192),
+		input.Range("qa-margin", c.Margin, 0, 2),
+		input.Range("row-rate", c.RowRate, 0, 10),
+		input.Range("components", c.Components, 1, 512),
+		input.Range("step-width", c.StepWidth, 1, 1024),
+	)
+}
+
+const maxHops = 3
+
+// Caps returns how many neighbours each hop may follow.
+func (c Config) Caps() []int { return []int{c.Cap1, c.Cap2, c.Cap3}[:c.Hops] }
+
+// NeedsNeighbours reports whether candidates come from the neighbour lists.
+func (c Config) NeedsNeighbours() bool { return c.Candidates == "neighbours" }
+
+// ReadsTokens reports whether the ranker wants a vector for every token of a
+// question, and not only for the first.
+func (c Config) ReadsTokens() bool { return c.Ranker == "path" }

@@ -1,0 +1,126 @@
+package qa
+
+import (
+	"sync"
+
+	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/internal/parallel"
+	"github.com/fedpriv/fedpriv/matrix"
+)
+
+// path scores every walk from the topic through the neighbour lists as the sum
+// of its steps, and a candidate by the softmax mass of the walks that end on it.
+//
+// The lists have no labels. A step's score is the dot product of what the
+// question wants at that hop (see reader) with what a small network makes of
+// the two entities' rows (see features), so the ranker has to work out from the
+// rows what kind of edge it is on. It leaves the rows as they are.
+type path struct {
+	blueprint
+	weights  learn.Weights
+	reader   *reader
+	features *features
+	network  *learn.MLP
+
+	lists  batchLists
+	steps  matrix.Matrix // the network's output for each step in lists
+	trees  []walkTree
+	taught matrix.Matrix // the features of the steps that a batch teaches about
+}
+
+func newPath(b blueprint) Ranker {
+	p := &path{blueprint: b, features: newFeatures(b), lists: newBatchLists(b.Neighbours)}
+	p.reader = newReader(b, &p.weights, b.StepWidth+walkTraits)
+	p.network = p.weights.MLP("step", []int{p.features.width(), 2 * b.StepWidth, b.StepWidth}, 0, b.random)
+	return p
+}
+
+// forward grows and scores each example's walks, and returns what the questions want.
+func (p *path) forward(batch []Example, training bool) (wants matrix.Matrix) {
+	for len(p.trees) < len(batch) {
+		p.trees = append(p.trees, walkTree{})
+	}
+	trees := p.trees[:len(batch)]
+	parallel.For(len(batch), func(i int) { trees[i].grow(p.Neighbours, batch[i].Topic, p.Caps()) })
+	p.lists.collect(trees)
+	p.describeSteps()
+	wants = p.reader.forward(batch, training)
+	parallel.For(len(batch), func(i int) { trees[i].score(p.wantsOf(wants, i), p.steps, &p.lists) })
+	return wants
+}
+
+func (p *path) wantsOf(wants matrix.Matrix, question int) matrix.Matrix {
+	return wants.Slice(question*p.Hops, (question+1)*p.Hops)
+}
+
+// describeSteps runs the network once on each distinct step of the batch, in
+// blocks that stay in the cache.
+func (p *path) describeSteps() {
+	const block, blocksATask = 192, 8
+	p.features.prepare(p.lists.entities)
+	p.steps.Resize(len(p.lists.steps), p.StepWidth)
+	parallel.Chunks(p.steps.Rows, block*blocksATask, func(lo, hi int) {
+		scratch := scratchPool.Get().(*stepScratch)
+		defer scratchPool.Put(scratch)
+		for ; lo < hi; lo += block {
+			steps := p.lists.steps[lo:min(hi, lo+block)]
+			scratch.in.Resize(len(steps), p.features.width())
+			for i, s := range steps {
+				p.features.describe(scratch.in.Row(i), s)
+			}
+			copy(p.steps.Data[lo*p.StepWidth:], p.network.Apply(scratch.in, &scratch.layers).Data)
+		}
+	})
+}
+
+func (p *path) Score(batch []Example) []Scores {
+	p.forward(batch, false)
+	scores := make([]Scores, len(batch))
+	parallel.For(len(batch), func(i int) { scores[i] = p.trees[i].candidates() })
+	return scores
+}
+
+func (p *path) Gradient(batch []Example) (loss, squaredLength float32) {
+	wants := p.forward(batch, true)
+	share := 1 / float32(len(batch))
+	wantsGradient, losses := matrix.New(wants.Rows, wants.Cols), make([]float32, len(batch))
+	parallel.For(len(batch), func(i int) {
+		losses[i] = p.trees[i].backward(batch[i].Answers, share, p.wantsOf(wantsGradient, i), p.steps)
+	})
+	p.reader.backward(wantsGradient)
+
+	// Few steps carry any gradient, so the network runs again on those alone.
+	stepGradients := learn.NewSparseRows(p.steps.Rows, p.StepWidth)
+	for i := range batch {
+		loss += share * losses[i]
+		for _, lesson := range p.trees[i].lessons {
+			want := p.wantsOf(wants, i).Row(lesson.hop)
+			kernel.Axpy(lesson.gradient, want[:p.StepWidth], stepGradients.Row(lesson.step))
+		}
+	}
+	p.taught.Resize(len(stepGradients.Touched()), p.features.width())
+	for i, step := range stepGradients.Touched() {
+		p.features.describe(p.taught.Row(i), p.lists.steps[step])
+	}
+	p.network.Forward(p.taught, true)
+	p.network.Backward(stepGradients.Matrix())
+	return loss, p.weights.SquaredGradient()
+}
+
+func (p *path) Step(rate, scale float32) { p.weights.Step(rate, scale) }
+func (p *path) Keep()                    { p.weights.Keep() }
+func (p *path) Restore()                 { p.weights.Restore() }
+
+func (p *path) Export(tensors map[string]matrix.Matrix) {
+	p.inputs.export(tensors)
+	p.features.export(tensors)
+	p.weights.Export(tensors)
+}
+
+type stepScratch struct {
+	in     matrix.Matrix
+	layers [2]matrix.Matrix
+}
+
+var scratchPool = sync.Pool{New: func() any { return new(stepScratch) }}
