@@ -1,0 +1,88 @@
+package dataset
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fedpriv/fedpriv/kge/graph"
+)
+
+var graphSchema = &schema{
+	separators: []string{"\t", "|", ";", ","},
+	titles: titles(
+		[]string{"head", "h", "headentity", "subject", "s", "source", "src", "from", "entity1"},
+		[]string{"relation", "r", "rel", "relationship", "predicate", "p", "property"},
+		[]string{"tail", "t", "tailentity", "object", "o", "target", "dst", "to", "entity2"},
+	),
+	required: []string{"head", "relation", "tail"},
+	width:    3,
+}
+
+// ReadGraph returns a file's facts in order, repeats included. A file named
+// *.nt holds N-Triples; any other holds head, relation and tail separated by
+// tabs, pipes, semicolons or commas. A further .gz means that it is gzipped.
+func ReadGraph(path string) ([]graph.Fact, error) {
+	return read(path, "triples", parseGraph)
+}
+
+func parseGraph(f file) ([]graph.Fact, error) {
+	if f.extension() == ".nt" {
+		return parseNTriples(f)
+	}
+	t, err := newTable(f, graphSchema)
+	if err != nil {
+		return nil, err
+	}
+	columns := t.header
+	if columns == nil {
+		columns = t.required
+		if t.first != nil && mayBeTitle(t.first[1]) {
+			return nil, f.errorf(t.firstLine, "this may be a header or a triple; title the columns head, relation and tail")
+		}
+	}
+	head, relation, tail := slices.Index(columns, "head"), slices.Index(columns, "relation"), slices.Index(columns, "tail")
+	// Lines may be blank, so their count is trusted only so far.
+	facts := make([]graph.Fact, 0, min(1+strings.Count(f.text, "\n"), 1<<22))
+	err = t.each(func(_ int, r row) error {
+		if err := t.checkWidth(r, columns); err != nil {
+			return err
+		}
+		fact, err := parseFact(r[head], r[relation], r[tail])
+		facts = append(facts, fact)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return facts, nil
+}
+
+// mayBeTitle reports whether a relation's name is more likely a column's title.
+func mayBeTitle(relation string) bool {
+	return len(relation) > len("rel") && graphSchema.column(relation) == "relation"
+}
+
+func parseFact(head, relation, tail string) (graph.Fact, error) {
+	head, headErr := parseName("head", head)
+	relation, relationErr := parseName("relation", relation)
+	tail, tailErr := parseName("tail", tail)
+	return graph.Fact{Head: head, Relation: relation, Tail: tail}, cmp.Or(headErr, relationErr, tailErr)
+}
+
+// WriteGraph writes tab-separated facts, for a file named *.tsv. It adds a
+// header only if the first fact could be taken for one.
+func WriteGraph(w io.Writer, facts []graph.Fact) error {
+	out := bufio.NewWriter(w)
+	if len(facts) > 0 && mayBeTitle(facts[0].Relation) {
+		row(graphSchema.required).write(out)
+	}
+	for _, fact := range facts {
+		if err := graphSchema.write(out, row{fact.Head, fact.Relation, fact.Tail}); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,3 @@
+people: [people.*, medicine.*, biology.*]
+places-organisations: [location.*, geography.*, travel.*, organization.*, business.*, education.*, government.*]
+other: rest

@@ -1,0 +1,7 @@
+directors: [directed_by]
+writers: [written_by]
+cast: [starred_actors]
+tags: [has_tags]
+years: [release_year]
+categories: [has_genre, in_language]
+ratings: [has_imdb_rating, has_imdb_votes]

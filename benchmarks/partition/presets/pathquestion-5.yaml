@@ -1,0 +1,5 @@
+family: [children, parents, spouse]
+demographics: [gender, nationality]
+background: [ethnicity, religion, cause_of_death]
+career: [profession, institution]
+places: [place_of_birth, place_of_death, location]

@@ -1,0 +1,7 @@
+marriage: [spouse]
+lineage: [parents, children]
+health: [gender, cause_of_death]
+culture: [ethnicity, religion]
+nationality: [nationality]
+career: [profession, institution]
+places: [place_of_birth, place_of_death, location]
