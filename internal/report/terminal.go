@@ -39,11 +39,20 @@ func Table(w io.Writer, rows [][]string) error {
 	return aligned.Flush()
 }
 
-// each returns f of every item.
-func each[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
+// Summary prints the study's main table, and what is needed to read it.
+func Summary(w io.Writer, s Study) error {
+	a, err := analyse(s)
+	if err != nil {
+		return err
 	}
-	return results
+	t := a.mainTable()
+	lines := [][]string{each(t.Head, entry.String)}
+	for _, entries := range t.Body {
+		lines = append(lines, each(entries, entry.String))
+	}
+	if err := Table(w, lines); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, "\n"+strings.Join(each(a.footnotes(), Plain), "\n")+"\n")
+	return err
 }

@@ -1,0 +1,150 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// maxPanels is as many as fit on a printed page.
+const maxPanels = 12
+
+// tradeoff puts accuracy and leakage on the same axes, a panel for each facet.
+func (a *analysis) tradeoff() figure {
+	f := a.figure(each(a.facets, func(f facet) Panel {
+		return a.panel(f.title, "Accuracy and leakage",
+			a.level(f, "Edges exposed by the neighbour lists", exposed, look{color: grey, broad: true}),
+			a.line(f, "Test MRR", testMRR, plainLook(0)),
+			a.level(f, "MRR with no graph", floor, plainLook(0)),
+			a.line(f, "Membership AUC", auc.best(genuine), plainLook(1)),
+			a.level(f, "AUC by chance", auc.chanceOfBest(genuine), plainLook(1)),
+			a.line(f, "Membership TPR at 0.1% FPR", tpr01.best(genuine), plainLook(2)),
+			a.level(f, "TPR by chance", tpr01.chanceOfBest(genuine), plainLook(2)),
+			a.line(f, "Blind reconstruction precision", precision.best(genuine), plainLook(3)),
+			a.level(f, "Precision by chance", precision.chanceOfBest(genuine), look{color: palette[3], dashes: dotted}),
+		)
+	}), a.intervalRemark())
+	if len(a.facets) == 1 {
+		f.size = largePanel
+	}
+	return f
+}
+
+// leakage sets each silo's strongest attack against the controls.
+func (a *analysis) leakage() figure {
+	var panels []Panel
+	for _, f := range a.facets {
+		for _, s := range []score{auc, tpr01, precision} {
+			if !a.has(s.best(genuine)) {
+				continue
+			}
+			var series []Series
+			for i, silo := range a.silos() {
+				series = append(series, a.line(f, silo, s.best(genuine.on(silo)), plainLook(i)))
+			}
+			panels = append(panels, a.panel(f.title, s.label, append(series,
+				a.level(f, "Chance", s.chanceOfBest(genuine), look{color: grey, broad: true}),
+				a.level(f, "Control: withheld triples", s.best(control("withheld")), look{color: ink}),
+				a.level(f, "Control: rows of noise", s.best(control("noise")), look{color: ink, dashes: dotted}),
+			)...))
+		}
+	}
+	return a.figure(panels, a.intervalRemark())
+}
+
+// curves draws a panel of ROC curves for each facet and silo. A mean of curves
+// is no attack's curve, so each is from its row's first run.
+func (a *analysis) curves() figure {
+	const least = 1e-4 // a log axis has no zero, so lower rates are drawn at its edge
+	diagonal := Series{Name: "Chance", Points: []Point{{X: least, Y: least}, {X: 1, Y: 1}}, Dashed: true, look: look{color: grey}}
+	var panels []Panel
+	for _, f := range a.facets {
+		for _, silo := range a.silos() {
+			p := Panel{
+				Title: strings.TrimSuffix(silo+", "+f.title, ", "), XLabel: "False positive rate", YLabel: "True positive rate",
+				LogY: true, logX: true,
+			}
+			for _, r := range f.rows {
+				best := tpr01.strongest(r[0], func(a Attack) bool { return genuine.on(silo)(a) && len(a.ROC) > 0 })
+				if len(best.ROC) > 0 {
+					p.Series = append(p.Series, Series{
+						Name:   a.stopName(r[0], "Strongest attack"),
+						Points: each(best.ROC, func(at [2]float64) Point { return Point{X: max(at[0], least), Y: max(at[1], least)} }),
+						look:   look{color: shade(a.stop(r[0]), len(a.stops))},
+					})
+				}
+			}
+			if len(p.Series) > 0 {
+				p.Series = append(p.Series, diagonal)
+				panels = append(panels, p)
+			}
+		}
+	}
+	return a.figure(panels, "One seed for each curve")
+}
+
+func (a *analysis) stopName(c Cell, otherwise string) string {
+	if a.axis == "" {
+		return otherwise
+	}
+	return c.describe(a.axis)
+}
+
+func (a *analysis) intervalRemark() string {
+	switch fewest, most := a.seeds(); {
+	case most == 1:
+		return "One seed; MRR with its 95% interval over questions"
+	case fewest == 1:
+		return "95% intervals over seeds, or over questions for a single seed's MRR"
+	}
+	return "95% intervals over seeds"
+}
+
+// figure arranges panels, with remarks that stay with it when it is copied.
+func (a *analysis) figure(panels []Panel, remark string) figure {
+	f := figure{panels: panels[:min(len(panels), maxPanels)], size: smallPanel, columns: 3}
+	if len(panels) == 4 {
+		f.columns = 2
+	}
+	f.remarks = append(each(a.labels(), func(l label) string { return l.Name }), remark)
+	if len(panels) > maxPanels {
+		f.remarks = append(f.remarks, fmt.Sprintf("The first %d of %d panels; the tables have every row", maxPanels, len(panels)))
+	}
+	return f
+}
+
+// panel plots shares against the axis: as lines if it is numeric, or as bars.
+func (a *analysis) panel(title, yLabel string, series ...Series) Panel {
+	p := Panel{Title: title, XLabel: a.axis, YLabel: yLabel, Series: series, shares: true}
+	if a.axis == sigma {
+		p.XLabel = "Perturbation σ"
+	}
+	if a.numeric {
+		first, last := parse(a.stops[0]), parse(a.stops[len(a.stops)-1])
+		p.logX = first > 0 && last >= 100*first
+	} else {
+		p.Categories = each(a.stops, func(value string) string { return cmp.Or(value, "–") })
+	}
+	return p
+}
+
+// line follows a measure along the axis.
+func (a *analysis) line(f facet, name string, m measure, l look) Series {
+	s := Series{Name: name, look: l}
+	for _, r := range f.rows {
+		x := float64(a.stop(r[0]))
+		if a.numeric {
+			x = parse(r[0].value(a.axis))
+		}
+		e := m.over(r)
+		s.Points = append(s.Points, Point{x, e.Mean, e.Interval.Low, e.Interval.High})
+	}
+	return s
+}
+
+// level is a line for comparison.
+func (a *analysis) level(f facet, name string, m measure, l look) Series {
+	s := a.line(f, name, m, l)
+	s.Dashed = true
+	return s
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// formatVersion changes when a key of table.json is removed or changes meaning.
+const formatVersion = 1
+
+func (a *analysis) writeJSON(w io.Writer) error {
+	type run struct {
+		Seed      string `json:"seed,omitempty"`
+		Run       string `json:"run"`
+		Questions int    `json:"test_questions"`
+	}
+	type result struct {
+		Settings   map[string]string   `json:"settings"`
+		Simulation bool                `json:"simulation"`
+		Runs       []run               `json:"runs"`
+		Measures   map[string]estimate `json:"measures"`
+	}
+	results := each(a.rows, func(r row) result {
+		out := result{map[string]string{}, slices.ContainsFunc(r, Cell.seeded), nil, map[string]estimate{}}
+		out.Runs = each(r, func(c Cell) run { return run{c.Seed, c.Run, c.Test.Questions} })
+		for _, s := range r[0].Settings {
+			out.Settings[s.Name] = s.Value
+		}
+		for _, m := range measures {
+			if e := m.over(r); e.Runs > 0 {
+				out.Measures[m.key] = e
+			}
+		}
+		return out
+	})
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Version   int      `json:"format_version"`
+		Title     string   `json:"title"`
+		Synthetic bool     `json:"synthetic"`
+		Notes     []string `json:"notes"`
+		Varying   []string `json:"varying"`
+		Rows      []result `json:"rows"`
+	}{formatVersion, a.Title, a.Synthetic, a.footnotes(), append([]string{}, a.varying...), results})
+}
+
+// writeTable writes a record for each row.
+func (a *analysis) writeTable(w io.Writer) error {
+	head := a.csvHead("seeds", "interval_over")
+	for _, m := range measures {
+		head = append(head, m.key, m.key+"_low", m.key+"_high")
+	}
+	records := [][]string{head}
+	for _, r := range a.rows {
+		record := a.csvRecord(r, strconv.Itoa(len(r)), testMRR.over(r).Interval.Over)
+		for _, m := range measures {
+			e := m.over(r)
+			if e.Interval.Over == "" {
+				e.Interval.Low, e.Interval.High = math.NaN(), math.NaN()
+			}
+			record = append(record, csvNumber(e.Mean), csvNumber(e.Interval.Low), csvNumber(e.Interval.High))
+		}
+		records = append(records, record)
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+// writeAttacks writes a record for each attack of each run, controls included.
+func (a *analysis) writeAttacks(w io.Writer) error {
+	scores := []score{auc, tpr1, tpr01, recall, precision}
+	records := [][]string{slices.Concat(
+		a.csvHead("seed", "run", "attack", "silo", "knowledge", "control"),
+		each(scores, func(s score) string { return s.key }), []string{"precision_chance"},
+	)}
+	for _, c := range a.Cells {
+		for _, attack := range c.Attacks {
+			chance := ""
+			if attack.Precision != nil {
+				chance = csvNumber(attack.Chance)
+			}
+			records = append(records, slices.Concat(
+				a.csvRecord(row{c}, c.Seed, c.Run, attack.Attack, attack.Silo, attack.Knowledge, attack.Control),
+				each(scores, func(s score) string { return csvNumber(s.of(attack)) }), []string{chance},
+			))
+		}
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+// writeRanks writes a record for each test question of each run. Runs and
+// questions are numbered from 1, since unseeded runs have no other short name.
+func (a *analysis) writeRanks(w io.Writer) error {
+	out := csv.NewWriter(w)
+	if err := out.Write(a.csvHead("seed", "cell", "question", "rank")); err != nil {
+		return err
+	}
+	for i, c := range a.Cells {
+		start := a.csvRecord(row{c}, c.Seed, strconv.Itoa(i+1))
+		for question, rank := range c.Ranks {
+			if err := out.Write(append(start, strconv.Itoa(question+1), strconv.Itoa(rank))); err != nil {
+				return err
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// csvHead and csvRecord start every CSV file with the same columns.
+func (a *analysis) csvHead(more ...string) []string {
+	return each(slices.Concat(a.keys(), []string{"synthetic", "simulation"}, more), csvText)
+}
+
+func (a *analysis) csvRecord(r row, more ...string) []string {
+	labels := each([]bool{a.Synthetic, slices.ContainsFunc(r, Cell.seeded)}, strconv.FormatBool)
+	return each(slices.Concat(r[0].values(a.keys()), labels, more), csvText)
+}
+
+// csvText keeps a spreadsheet from taking text for a formula.
+func csvText(text string) string {
+	text = Plain(text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+func csvNumber(v float64) string {
+	if !finite(v) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
+}

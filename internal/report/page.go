@@ -1,0 +1,76 @@
+package report
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg/draw"
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+
+	page = template.Must(template.New("page").Funcs(template.FuncMap{
+		"plain": Plain, "symbol": symbol, "svg": drawing.inline,
+	}).Parse(pageSource))
+)
+
+// A pageFigure is a figure in pieces, which the page arranges to suit its width.
+type pageFigure struct {
+	Panels  []drawing
+	Legend  []pageKey
+	Remarks []string
+}
+
+type pageKey struct {
+	Name   string
+	Swatch drawing
+}
+
+func (f figure) pieces() pageFigure {
+	return pageFigure{
+		Panels: each(f.panels, func(p Panel) drawing {
+			return drawing{f.size, func(c draw.Canvas) { p.draw(c, Plain) }}
+		}),
+		Legend:  each(f.legend(), func(k key) pageKey { return pageKey{k.Name, drawing{swatchSize, k.draw}} }),
+		Remarks: f.remarks,
+	}
+}
+
+// inline returns the drawing as an element. The SVG canvas has escaped its text.
+func (d drawing) inline() (template.HTML, error) {
+	var svg strings.Builder
+	if err := d.writeSVG(&svg); err != nil {
+		return "", err
+	}
+	_, element, _ := strings.Cut(svg.String(), "<svg")
+	return template.HTML("<svg" + element), nil
+}
+
+type pageSilo struct {
+	Name    string
+	Attacks []string
+	Table   table
+}
+
+func (a *analysis) writePage(w io.Writer, figures map[string]figure) error {
+	silos := each(a.silos(), func(silo string) pageSilo {
+		names := distinct(a.attacksOn(silo), func(a Attack) string { return a.Attack + " (knowledge: " + a.Knowledge + ")" })
+		return pageSilo{silo, names, a.siloTable(silo)}
+	})
+	shares := each(a.Cells, exposed.of)
+	return page.Execute(w, map[string]any{
+		"Style": template.CSS(pageStyle), "Title": a.Title, "Labels": a.labels(), "Notes": a.Notes,
+		"Tradeoff": figures["tradeoff"].pieces(), "Leakage": figures["silos"].pieces(), "Curves": figures["roc"].pieces(),
+		"LeastExposed": decimal(slices.Min(shares)), "MostExposed": decimal(slices.Max(shares)),
+		"Table": a.mainTable(), "TableNotes": a.tableNotes(),
+		"Attacked": slices.ContainsFunc(a.attacks(), genuine), "Silos": silos,
+		"Fixed": a.fixed, "Seeds": slices.DeleteFunc(distinct(a.Cells, func(c Cell) string { return c.Seed }), func(s string) bool { return s == "" }),
+	})
+}
