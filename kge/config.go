@@ -8,13 +8,13 @@ import (
 
 // Config says which model to train, and how.
 type Config struct {
-	Model          string  `yaml:"kge" json:"kge" help:"embedding model: transe, distmult, complex or rotate"`
-	Dim            int     `yaml:"dim" json:"dim" help:"coordinates in a row; complex and rotate store two reals for each"`
-	Epochs         int     `yaml:"kge-epochs" json:"kge-epochs" help:"passes over a silo's triples"`
-	Negatives      int     `yaml:"negatives" json:"negatives" help:"uniformly drawn tails per triple, of which the hardest counts"`
-	Margin         float64 `yaml:"kge-margin" json:"kge-margin" help:"margin between a triple and its hardest wrong tail"`
-	RelationMargin float64 `yaml:"relation-margin" json:"relation-margin" help:"margin between a triple and the same pair under a wrong relation; 0 for no such negatives"`
-	Rate           float64 `yaml:"kge-rate" json:"kge-rate" help:"length of a row's first Adagrad step"`
+	Model          string  `yaml:"kge" help:"embedding model: transe, distmult, complex or rotate"`
+	Dim            int     `yaml:"dim" help:"coordinates in a row; complex and rotate store two reals for each"`
+	Epochs         int     `yaml:"kge-epochs" help:"passes over a silo's triples"`
+	Negatives      int     `yaml:"negatives" help:"uniformly drawn tails per triple, of which the hardest counts"`
+	Margin         float64 `yaml:"kge-margin" help:"margin between a triple and its hardest wrong tail"`
+	RelationMargin float64 `yaml:"relation-margin" help:"margin between a triple and the same pair under a wrong relation; 0 for no such negatives"`
+	Rate           float64 `yaml:"kge-rate" help:"length of a row's first Adagrad step"`
 }
 
 // DefaultConfig returns the paper's sizes, with negatives of the wrong relation added.

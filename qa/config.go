@@ -10,31 +10,31 @@ import (
 
 // Config says which ranker to train, and how.
 type Config struct {
-	Ranker     string `yaml:"ranker" json:"ranker" help:"path, anchor (the paper's) or relchain (a baseline)"`
-	Hops       int    `yaml:"hops" json:"hops" help:"steps from the topic to the furthest candidate: 1, 2 or 3"`
-	Cap1       int    `yaml:"cap1" json:"cap1" help:"most neighbours followed at the first hop"`
-	Cap2       int    `yaml:"cap2" json:"cap2" help:"most neighbours of each followed at the second hop"`
-	Cap3       int    `yaml:"cap3" json:"cap3" help:"most neighbours of each followed at the third hop"`
-	Candidates string `yaml:"candidates" json:"candidates" help:"neighbours, or all: every entity, with no neighbour lists sent (not with path)"`
+	Ranker     string `yaml:"ranker" help:"path, anchor (the paper's) or relchain (a baseline)"`
+	Hops       int    `yaml:"hops" help:"steps from the topic to the furthest candidate: 1, 2 or 3"`
+	Cap1       int    `yaml:"cap1" help:"most neighbours followed at the first hop"`
+	Cap2       int    `yaml:"cap2" help:"most neighbours of each followed at the second hop"`
+	Cap3       int    `yaml:"cap3" help:"most neighbours of each followed at the third hop"`
+	Candidates string `yaml:"candidates" help:"neighbours, or all: every entity, with no neighbour lists sent (not with path)"`
 
-	Epochs      int     `yaml:"qa-epochs" json:"qa-epochs" help:"most passes over the training questions; the best on dev is kept"`
-	Patience    int     `yaml:"patience" json:"patience" help:"epochs without a better dev MRR before stopping"`
-	Batch       int     `yaml:"batch" json:"batch" help:"questions a step"`
-	Rate        float64 `yaml:"qa-rate" json:"qa-rate" help:"Adam's learning rate"`
-	Decay       float64 `yaml:"decay" json:"decay" help:"factor on the rate after an epoch without a better dev MRR"`
-	Clip        float64 `yaml:"clip" json:"clip" help:"greatest gradient norm"`
-	Dropout     float64 `yaml:"dropout" json:"dropout" help:"share of the head's units dropped in training"`
-	Standardize bool    `yaml:"standardize" json:"standardize" help:"centre and scale the encoder's vectors"`
+	Epochs      int     `yaml:"qa-epochs" help:"most passes over the training questions; the best on dev is kept"`
+	Patience    int     `yaml:"patience" help:"epochs without a better dev MRR before stopping"`
+	Batch       int     `yaml:"batch" help:"questions a step"`
+	Rate        float64 `yaml:"qa-rate" help:"Adam's learning rate"`
+	Decay       float64 `yaml:"decay" help:"factor on the rate after an epoch without a better dev MRR"`
+	Clip        float64 `yaml:"clip" help:"greatest gradient norm"`
+	Dropout     float64 `yaml:"dropout" help:"share of the head's units dropped in training"`
+	Standardize bool    `yaml:"standardize" help:"centre and scale the encoder's vectors"`
 
-	Hidden1  int     `yaml:"hidden1" json:"hidden1" help:"anchor: width of the head's first hidden layer"`
-	Hidden2  int     `yaml:"hidden2" json:"hidden2" help:"anchor: width of the head's second hidden layer"`
-	Margin   float64 `yaml:"qa-margin" json:"qa-margin" help:"anchor: margin between the best gold and the best wrong candidate"`
-	Anchor   bool    `yaml:"anchor" json:"anchor" help:"anchor: add the topic's row to the query"`
-	TuneRows bool    `yaml:"tune-rows" json:"tune-rows" help:"anchor: train the entity rows too"`
-	RowRate  float64 `yaml:"row-rate" json:"row-rate" help:"anchor: length of a tuned row's first Adagrad step"`
+	Hidden1  int     `yaml:"hidden1" help:"anchor: width of the head's first hidden layer"`
+	Hidden2  int     `yaml:"hidden2" help:"anchor: width of the head's second hidden layer"`
+	Margin   float64 `yaml:"qa-margin" help:"anchor: margin between the best gold and the best wrong candidate"`
+	Anchor   bool    `yaml:"anchor" help:"anchor: add the topic's row to the query"`
+	TuneRows bool    `yaml:"tune-rows" help:"anchor: train the entity rows too"`
+	RowRate  float64 `yaml:"row-rate" help:"anchor: length of a tuned row's first Adagrad step"`
 
-	Components int `yaml:"components" json:"components" help:"path: principal components kept of each silo's rows"`
-	StepWidth  int `yaml:"step-width" json:"step-width" help:"path: features learned for each step of a walk"`
+	Components int `yaml:"components" help:"path: principal components kept of each silo's rows"`
+	StepWidth  int `yaml:"step-width" help:"path: features learned for each step of a walk"`
 }
 
 // DefaultConfig returns the settings that did best on dev questions.
@@ -90,3 +90,6 @@ func (c Config) NeedsNeighbours() bool { return c.Candidates == "neighbours" }
 // ReadsTokens reports whether the ranker wants a vector for every token of a
 // question, and not only for the first.
 func (c Config) ReadsTokens() bool { return c.Ranker == "path" }
+
+// TunesRows reports whether training changes the entity rows.
+func (c Config) TunesRows() bool { return c.TuneRows && c.Ranker != "path" }

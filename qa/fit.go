@@ -19,13 +19,13 @@ type Epoch struct {
 // Fit trains a ranker and leaves it as it was after its best epoch on dev. It
 // reports each epoch to after, which may end the training with an error.
 // Questions whose topic or answers are unknown teach nothing and are skipped.
-func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example, random *rand.Rand, after func(Epoch) error) error {
+func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example, random *rand.Rand, after func(epoch Epoch, last bool) error) error {
 	train = slices.DeleteFunc(slices.Clone(train), func(e Example) bool { return e.Topic == Unknown || len(e.Answers) == 0 })
 	if len(train) == 0 {
 		return input.Errorf("no training question has both its topic and an answer in the graph; check that the questions and the graph spell names alike")
 	}
 	rate, best, stale := config.Rate, math.Inf(-1), 0
-	for range config.Epochs {
+	for done, last := 1, false; !last; done++ {
 		random.Shuffle(len(train), func(i, j int) { train[i], train[j] = train[j], train[i] })
 		loss, err := learnFrom(ctx, ranker, config, train, float32(rate))
 		if err != nil {
@@ -42,11 +42,9 @@ func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example
 		} else {
 			rate, stale = rate*config.Decay, stale+1
 		}
-		if err := after(epoch); err != nil {
+		last = done >= config.Epochs || stale >= config.Patience
+		if err := after(epoch, last); err != nil {
 			return err
-		}
-		if stale == config.Patience {
-			break
 		}
 	}
 	ranker.Restore()

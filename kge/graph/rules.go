@@ -1,30 +1,28 @@
 package graph
 
 import (
-	"bytes"
 	"embed"
 	"errors"
 	"os"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
 )
 
 // Rules say which triples follow from others. All parties know them.
 type Rules struct {
 	// Inverses lists the relations that get an inverse; "*" stands for all.
-	Inverses []string `yaml:"inverses" json:"inverses"`
-	Chains   []Chain  `yaml:"chains" json:"chains"`
+	Inverses []string `yaml:"inverses"`
+	Chains   []Chain  `yaml:"chains"`
 }
 
 // A Chain derives a relation by following others.
 type Chain struct {
-	Name string `yaml:"name" json:"name"`
+	Name string `yaml:"name"`
 	// Path holds the relations to follow; "^r" follows r from tail to head.
-	Path []string `yaml:"path" json:"path"`
+	Path []string `yaml:"path"`
 }
 
 // inverseMark is SPARQL's spelling of a relation that is read backwards.
@@ -44,9 +42,7 @@ func LoadRules(name string, relations *Vocabulary) (Rules, error) {
 		return Rules{}, input.Errorf("rules: %w; name a YAML file or one of the presets inverses, paper, family", err)
 	}
 	var rules Rules
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&rules); err != nil {
+	if err := store.ParseYAML(text, &rules); err != nil {
 		return Rules{}, input.Errorf("%s: %w; a rules file has the keys inverses and chains", name, err)
 	}
 	if err := rules.check(relations); err != nil {

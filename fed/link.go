@@ -1,0 +1,244 @@
+package fed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/kge/graph"
+	"github.com/fedpriv/fedpriv/matrix"
+)
+
+// protocol is the version of the messages and of their order.
+const protocol = 1
+
+// A Conn carries messages between one silo and the server.
+type Conn interface {
+	Send(*wire.Message) error
+	Recv() (*wire.Message, error)
+}
+
+// Pipe returns the two ends of a connection within one process, which fail
+// once ctx ends. Messages are encoded, so the parties share no memory.
+func Pipe(ctx context.Context) (silo, server Conn) {
+	up, down := make(chan []byte, 1), make(chan []byte, 1)
+	return pipe{ctx, up, down}, pipe{ctx, down, up}
+}
+
+type pipe struct {
+	ctx     context.Context
+	out, in chan []byte
+}
+
+func (p pipe) Send(m *wire.Message) error {
+	encoded, err := proto.Marshal(m)
+	if err != nil {
+		return err
+	}
+	select {
+	case p.out <- encoded:
+		return nil
+	case <-p.ctx.Done():
+		return p.ctx.Err()
+	}
+}
+
+func (p pipe) Recv() (*wire.Message, error) {
+	select {
+	case encoded := <-p.in:
+		m := new(wire.Message)
+		return m, proto.Unmarshal(encoded, m)
+	case <-p.ctx.Done():
+		return nil, p.ctx.Err()
+	}
+}
+
+// A link is a party's connection to one peer. Everything that passes is entered
+// in the party's View, and nothing that arrives is trusted.
+type link struct {
+	conn Conn
+	peer string
+	view *View
+}
+
+func (l link) send(m *wire.Message) error {
+	l.view.record(l.peer, "sent", m)
+	return l.conn.Send(m)
+}
+
+func (l link) receive() (*wire.Message, error) {
+	m, err := l.conn.Recv()
+	if err != nil {
+		return nil, err
+	}
+	l.view.record(l.peer, "received", m)
+	return m, nil
+}
+
+func (l link) request(kind wire.Request_Kind) error {
+	return l.send(&wire.Message{Body: &wire.Message_Request{Request: &wire.Request{Kind: kind}}})
+}
+
+// ask sends a request and returns the first message of the reply.
+func (l link) ask(kind wire.Request_Kind) (*wire.Message, error) {
+	if err := l.request(kind); err != nil {
+		return nil, err
+	}
+	return l.receive()
+}
+
+// sendChunks sends n items, size at a time, in one message or more.
+func (l link) sendChunks(n, size int, chunk func(lo, hi int) *wire.Message) error {
+	for lo := 0; lo == 0 || lo < n; lo += size {
+		m := chunk(lo, min(n, lo+size))
+		m.More = lo+size < n
+		if err := l.send(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// receiveChunks hands take the first message and those that continue it, all of which must be of one kind.
+func (l link) receiveChunks(m *wire.Message, kind string, take func(*wire.Message) error) (err error) {
+	for {
+		if kindOf(m) != kind {
+			return fmt.Errorf("got %s where %s were due", kindOf(m), kind)
+		}
+		if err := take(m); err != nil || !m.More {
+			return err
+		}
+		if m, err = l.receive(); err != nil {
+			return err
+		}
+	}
+}
+
+func kindOf(m *wire.Message) string {
+	fields := m.ProtoReflect()
+	if body := fields.WhichOneof(fields.Descriptor().Oneofs().ByName("body")); body != nil {
+		return string(body.Name())
+	}
+	return "nothing"
+}
+
+// Limits on what a peer may send.
+const (
+	MaxEntities = 20_000_000
+	MaxEdges    = 200_000_000
+	maxWidth    = 8192
+)
+
+func (l link) sendNames(names []string) error {
+	return l.sendChunks(len(names), 2048, func(lo, hi int) *wire.Message {
+		return &wire.Message{Body: &wire.Message_Names{Names: &wire.Names{Names: names[lo:hi]}}}
+	})
+}
+
+func (l link) receiveNames(first *wire.Message) (names []string, err error) {
+	err = l.receiveChunks(first, "names", func(m *wire.Message) error {
+		chunk := m.GetNames().GetNames()
+		if i := slices.IndexFunc(chunk, func(name string) bool { return name == "" || strings.ContainsAny(name, "\r\n") }); i >= 0 {
+			return fmt.Errorf("entity name %q is empty or has a line break", chunk[i])
+		}
+		if names = append(names, chunk...); len(names) > MaxEntities {
+			return fmt.Errorf("more than %d entities", MaxEntities)
+		}
+		return nil
+	})
+	return names, err
+}
+
+func (l link) sendEdges(edges []graph.Edge) error {
+	return l.sendChunks(len(edges), 1<<17, func(lo, hi int) *wire.Message {
+		chunk := &wire.Edges{}
+		for _, e := range edges[lo:hi] {
+			chunk.Edges = append(chunk.Edges, uint64(e))
+		}
+		return &wire.Message{Body: &wire.Message_Edges{Edges: chunk}}
+	})
+}
+
+func (l link) receiveEdges(first *wire.Message, entities int) (edges []graph.Edge, err error) {
+	err = l.receiveChunks(first, "edges", func(m *wire.Message) error {
+		for _, e := range m.GetEdges().GetEdges() {
+			edges = append(edges, graph.Edge(e))
+		}
+		if len(edges) > MaxEdges {
+			return fmt.Errorf("more than %d edges", MaxEdges)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return edges, checkEdges(edges, entities)
+}
+
+func checkEdges(edges []graph.Edge, entities int) error {
+	for _, e := range edges {
+		if a, b := e.Ends(); a < 0 || a >= b || int(b) >= entities {
+			return fmt.Errorf("edge %d–%d is not a pair of the %d entities", a, b, entities)
+		}
+	}
+	return nil
+}
+
+// rowsPerChunk keeps a message near one megabyte.
+func rowsPerChunk(width int) int { return 1<<18/width + 1 }
+
+// sendRows sends a whole matrix if ids is nil, and otherwise the rows with those ids.
+func (l link) sendRows(rows matrix.Matrix, ids []int32) error {
+	if ids != nil {
+		rows = rows.Gather(ids)
+	}
+	return l.sendChunks(rows.Rows, rowsPerChunk(rows.Cols), func(lo, hi int) *wire.Message {
+		chunk := &wire.Rows{Width: uint32(rows.Cols), Values: rows.Slice(lo, hi).Data}
+		if ids != nil {
+			chunk.Ids = ids[lo:hi]
+		}
+		return &wire.Message{Body: &wire.Message_Rows{Rows: chunk}}
+	})
+}
+
+// receiveRows returns what sendRows sent.
+func (l link) receiveRows(first *wire.Message, entities int) (rows matrix.Matrix, ids []int32, err error) {
+	width := int(first.GetRows().GetWidth())
+	err = l.receiveChunks(first, "rows", func(m *wire.Message) error {
+		chunk := m.GetRows()
+		switch {
+		case width < 1 || width > maxWidth || int(chunk.Width) != width || len(chunk.Values)%width != 0:
+			return fmt.Errorf("%d values are not rows of width %d (the limit is %d)", len(chunk.Values), chunk.Width, maxWidth)
+		case len(rows.Data)+len(chunk.Values) > entities*width || len(ids)+len(chunk.Ids) > entities:
+			return fmt.Errorf("more rows than the %d entities", entities)
+		case !finite(chunk.Values):
+			return errors.New("a row holds NaN or infinity")
+		case slices.ContainsFunc(chunk.Ids, func(id int32) bool { return id < 0 || int(id) >= entities }):
+			return fmt.Errorf("a row's id is not among the %d entities", entities)
+		}
+		if rows.Data == nil && len(chunk.Ids) == 0 {
+			rows.Data = make([]float32, 0, entities*width)
+		}
+		rows.Data, ids = append(rows.Data, chunk.Values...), append(ids, chunk.Ids...)
+		return nil
+	})
+	if err != nil {
+		return rows, nil, err
+	}
+	rows.Rows, rows.Cols = len(rows.Data)/width, width
+	if due := cmp.Or(len(ids), entities); rows.Rows != due {
+		return rows, nil, fmt.Errorf("got %d rows where %d were due", rows.Rows, due)
+	}
+	return rows, ids, nil
+}
+
+func finite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) })
+}

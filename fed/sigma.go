@@ -1,0 +1,113 @@
+package fed
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fedpriv/fedpriv/dp"
+	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/matrix"
+)
+
+// Sigma is the standard deviation of the perturbation: All for every silo, or
+// else one for each by name. Perturbation is not differential privacy.
+type Sigma struct {
+	All  float64
+	Each map[string]float64
+}
+
+// Of returns a silo's σ.
+func (s Sigma) Of(silo string) float64 {
+	if s.Each != nil {
+		return s.Each[silo]
+	}
+	return s.All
+}
+
+// String returns the form that UnmarshalYAML reads.
+func (s Sigma) String() string {
+	if s.Each == nil {
+		return fmt.Sprint(s.All)
+	}
+	var parts []string
+	for _, silo := range slices.Sorted(maps.Keys(s.Each)) {
+		parts = append(parts, fmt.Sprintf("%s=%v", silo, s.Each[silo]))
+	}
+	return strings.Join(parts, ",")
+}
+
+// MarshalYAML gives a number where one will do.
+func (s Sigma) MarshalYAML() (any, error) {
+	if s.Each == nil {
+		return s.All, nil
+	}
+	return s.String(), nil
+}
+
+// UnmarshalYAML reads a number, NAME=σ,NAME=σ, or a mapping of the same.
+func (s *Sigma) UnmarshalYAML(node *yaml.Node) (err error) {
+	*s = Sigma{}
+	if node.Kind != yaml.ScalarNode {
+		return node.Decode(&s.Each)
+	}
+	if !strings.Contains(node.Value, "=") {
+		s.All, err = strconv.ParseFloat(node.Value, 64)
+		return err
+	}
+	s.Each = map[string]float64{}
+	for part := range strings.SplitSeq(node.Value, ",") {
+		silo, number, _ := strings.Cut(part, "=")
+		silo = strings.TrimSpace(silo)
+		if _, twice := s.Each[silo]; twice {
+			return fmt.Errorf("silo %q is named twice", silo)
+		}
+		if s.Each[silo], err = strconv.ParseFloat(strings.TrimSpace(number), 64); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Sigma) validate() error {
+	const most = 1e6
+	errs := []error{input.Range("sigma", s.All, 0, most)}
+	for silo, sigma := range s.Each {
+		errs = append(errs, input.Range(fmt.Sprintf("sigma of %q", silo), sigma, 0, most))
+	}
+	return errors.Join(errs...)
+}
+
+// covers refuses a list that leaves a silo out, which would send its rows clean unnoticed.
+func (s Sigma) covers(silos []string) error {
+	if s.Each != nil && !slices.Equal(slices.Sorted(maps.Keys(s.Each)), slices.Sorted(slices.Values(silos))) {
+		return input.Errorf("sigma is %q; give one number, or a σ for each of %s", s, strings.Join(silos, ", "))
+	}
+	return nil
+}
+
+// perturb adds N(0, σ²) to every coordinate, in place, and renormalises the rows.
+//
+// The noise follows from the secret, the rows and σ. Repeating a release thus
+// repeats its noise, which leaves nothing to average, and no two different
+// releases share any.
+func perturb(rows matrix.Matrix, sigma float64, secret dp.Secret) error {
+	if sigma == 0 {
+		return nil
+	}
+	digest, err := store.DigestMatrix(rows)
+	if err != nil {
+		return err
+	}
+	if err := dp.AddGaussian(rows.Data, sigma, secret.Derive("perturbation", digest)); err != nil {
+		return err
+	}
+	normalize(rows)
+	return nil
+}
