@@ -1,0 +1,58 @@
+// Package attacks recovers a silo's triples from the rows that it uploaded.
+//
+// Start with [All] and [Examine]. An attack sees only its [Evidence]: the
+// upload, and the side knowledge that it declares. The truth stays in package
+// score, which runs the attacks and measures them.
+package attacks
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fedpriv/fedpriv/kge/graph"
+)
+
+// Knowledge says what an attacker has besides the upload.
+type Knowledge string
+
+// The kinds of side knowledge.
+const (
+	None    Knowledge = "none"
+	Triples Knowledge = "triples" // a few of the silo's triples
+)
+
+// A Pair is two entities that a triple may link, by their rows.
+type Pair struct{ Head, Tail int32 }
+
+// Unordered returns the one form that a pair and its reverse share.
+func (p Pair) Unordered() Pair { return Pair{min(p.Head, p.Tail), max(p.Head, p.Tail)} }
+
+// Compare orders pairs by head, then tail.
+func (p Pair) Compare(q Pair) int {
+	return cmp.Or(cmp.Compare(p.Head, q.Head), cmp.Compare(p.Tail, q.Tail))
+}
+
+// An Attack tests given pairs or guesses pairs: it sets one of the two
+// functions. Either must give the same result at any number of threads.
+type Attack struct {
+	Name      string
+	Knowledge Knowledge
+
+	// Membership returns a function that scores a pair, higher if it is more
+	// likely linked, and that may be called concurrently. The known triples
+	// are nil unless Knowledge is Triples.
+	Membership func(e *Evidence, known []graph.Triple) func(Pair) float32
+
+	// Reconstruct guesses linked pairs, likeliest first, in either direction.
+	Reconstruct func(e *Evidence) []Pair
+}
+
+var registered []Attack
+
+// register adds an attack to [All]. Each attack's file calls it from init.
+func register(a Attack) { registered = append(registered, a) }
+
+// All returns the built-in attacks, by name.
+func All() []Attack {
+	return slices.SortedFunc(slices.Values(registered), func(a, b Attack) int { return cmp.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,148 @@
+// Package score runs attacks and measures them against the truth, which it
+// alone sees.
+//
+// Start with [Embeddings]. docs/attacks.md explains the figures and controls.
+package score
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/fedpriv/fedpriv/attacks"
+	"github.com/fedpriv/fedpriv/fed"
+	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/kge/graph"
+	"github.com/fedpriv/fedpriv/matrix"
+)
+
+// A Case is one silo's upload and the truth behind it.
+type Case struct {
+	Upload fed.Upload
+	Truth  *graph.Graph // the silo's base triples, over the upload's vocabulary
+
+	// Shadow, unless nil, holds rows that were trained and perturbed the same
+	// way, but without the Withheld triples. See [Withhold].
+	Shadow   *fed.Upload
+	Withheld []graph.Triple
+
+	// Attacks, unless nil, are run in place of [attacks.All].
+	Attacks []attacks.Attack
+}
+
+// Embeddings returns the results of [Leakage] and then of [NoiseControls].
+func Embeddings(ctx context.Context, c Case) ([]Result, error) {
+	results, err := Leakage(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	controls, err := NoiseControls(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return append(results, controls...), nil
+}
+
+// Leakage runs every attack on the upload and, if there is one, on the shadow.
+func Leakage(ctx context.Context, c Case) ([]Result, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	results, err := c.run(ctx, c.Upload, "")
+	if err != nil || c.Shadow == nil {
+		return results, err
+	}
+	controls, err := c.run(ctx, *c.Shadow, Withheld)
+	if err != nil {
+		return nil, err
+	}
+	return append(results, controls...), nil
+}
+
+// NoiseControls runs every attack on rows of pure noise. The results depend on
+// the upload's shape and model but not on its values, so a sweep needs them once.
+func NoiseControls(ctx context.Context, c Case) ([]Result, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	noise := c.Upload
+	noise.Rows = matrix.New(noise.Rows.Rows, noise.Rows.Cols)
+	random := generator(forNoise)
+	for i := range noise.Rows.Data {
+		noise.Rows.Data[i] = float32(random.NormFloat64())
+	}
+	return c.run(ctx, noise, Noise)
+}
+
+func (c Case) check() error {
+	rows := c.Upload.Rows
+	switch {
+	case c.Truth == nil:
+		return input.Errorf("silo %q: attacks are scored against the silo's triples, and none were given", c.Upload.Silo)
+	case rows.Rows != c.Truth.Entities.Len():
+		return input.Errorf("silo %q uploaded %d rows for %d entities; give the vocabulary that it trained on",
+			c.Upload.Silo, rows.Rows, c.Truth.Entities.Len())
+	case c.Shadow == nil:
+		return nil
+	case c.Shadow.Model != c.Upload.Model || c.Shadow.Rows.Rows != rows.Rows || c.Shadow.Rows.Cols != rows.Cols:
+		return input.Errorf("silo %q: the shadow differs from the upload in model or shape; train both with the same settings", c.Upload.Silo)
+	}
+	for _, t := range c.Withheld {
+		if _, found := slices.BinarySearchFunc(c.Truth.Triples, t, graph.Triple.Compare); !found {
+			return input.Errorf("silo %q: withheld triple %v is not one of its triples; withhold from the same graph", c.Upload.Silo, t)
+		}
+	}
+	return nil
+}
+
+// A trial says which pairs attacks are measured on.
+type trial struct {
+	truth   *graph.Graph
+	linked  pairSet        // every true pair
+	trained []graph.Triple // the triples behind the rows
+	targets []graph.Triple // the triples to find
+}
+
+func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Result, error) {
+	evidence, err := attacks.Examine(ctx, upload)
+	if err != nil {
+		return nil, err
+	}
+	t := trial{c.Truth, pairsOf(c.Truth.Triples), c.Truth.Triples, c.Truth.Triples}
+	if control == Withheld {
+		t.trained, t.targets = pairsOf(c.Withheld).without(t.trained), c.Withheld
+	}
+	list := c.Attacks
+	if list == nil {
+		list = attacks.All()
+	}
+	results := make([]Result, len(list))
+	for i, attack := range list {
+		r := &results[i]
+		*r = Result{Attack: attack.Name, Silo: c.Upload.Silo, Knowledge: string(attack.Knowledge), Control: control != "", ControlKind: control}
+		if attack.Membership != nil {
+			err = t.membership(r, attack, evidence)
+		} else {
+			t.reconstruction(r, attack, evidence)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// Scoring draws from fixed streams, one for each use, so that every attack and
+// every σ meets the same pairs.
+const (
+	forNoise = iota
+	forWithheld
+	forKnown
+	forMatching
+)
+
+func generator(use uint64) *rand.Rand { return learn.Fork(rand.New(rand.NewPCG(0x5c07e, use))) }
