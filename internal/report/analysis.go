@@ -109,6 +109,8 @@ func (a *analysis) attacks() []Attack {
 	return slices.Concat(each(a.Cells, func(c Cell) []Attack { return c.Attacks })...)
 }
 
+func (a *analysis) attacked() bool { return slices.ContainsFunc(a.attacks(), genuine) }
+
 func (a *analysis) silos() []string {
 	return distinct(a.attacks(), func(a Attack) string { return a.Silo })
 }

@@ -36,7 +36,7 @@ func (a *analysis) intervalNote() string {
 // tableNotes say how to read the main table.
 func (a *analysis) tableNotes() []string {
 	attacks := "No attack was run, so leakage from the embeddings was not measured."
-	if slices.ContainsFunc(a.attacks(), genuine) {
+	if a.attacked() {
 		attacks = "Each attack figure is that of the strongest attack on the worst silo, taken per seed."
 	}
 	return []string{a.intervalNote(), attacks, "Edges exposed is the share of true edges in the server's neighbour lists, whatever σ is."}

@@ -6,14 +6,16 @@ import (
 	"strings"
 )
 
-// maxPanels is as many as fit on a printed page.
-const maxPanels = 12
+const (
+	maxPanels = 12   // as many as fit on a printed page
+	leastRate = 1e-4 // where the ROC axes start, since a log axis has no zero
+)
 
 // tradeoff puts accuracy and leakage on the same axes, a panel for each facet.
 func (a *analysis) tradeoff() figure {
 	f := a.figure(each(a.facets, func(f facet) Panel {
 		return a.panel(f.title, "Accuracy and leakage",
-			a.level(f, "Edges exposed by the neighbour lists", exposed, look{color: grey, broad: true}),
+			a.level(f, "Edges exposed (neighbour lists)", exposed, look{color: grey, broad: true}),
 			a.line(f, "Test MRR", testMRR, plainLook(0)),
 			a.level(f, "MRR with no graph", floor, plainLook(0)),
 			a.line(f, "Membership AUC", auc.best(genuine), plainLook(1)),
@@ -24,6 +26,9 @@ func (a *analysis) tradeoff() figure {
 			a.level(f, "Precision by chance", precision.chanceOfBest(genuine), look{color: palette[3], dashes: dotted}),
 		)
 	}), a.intervalRemark())
+	if !a.attacked() {
+		f.remarks = append(f.remarks, "No attack was run")
+	}
 	if len(a.facets) == 1 {
 		f.size = largePanel
 	}
@@ -55,8 +60,7 @@ func (a *analysis) leakage() figure {
 // curves draws a panel of ROC curves for each facet and silo. A mean of curves
 // is no attack's curve, so each is from its row's first run.
 func (a *analysis) curves() figure {
-	const least = 1e-4 // a log axis has no zero, so lower rates are drawn at its edge
-	diagonal := Series{Name: "Chance", Points: []Point{{X: least, Y: least}, {X: 1, Y: 1}}, Dashed: true, look: look{color: grey}}
+	diagonal := Series{Name: "Chance", Points: []Point{{X: leastRate, Y: leastRate}, {X: 1, Y: 1}}, Dashed: true, look: look{color: grey}}
 	var panels []Panel
 	for _, f := range a.facets {
 		for _, silo := range a.silos() {
@@ -69,7 +73,7 @@ func (a *analysis) curves() figure {
 				if len(best.ROC) > 0 {
 					p.Series = append(p.Series, Series{
 						Name:   a.stopName(r[0], "Strongest attack"),
-						Points: each(best.ROC, func(at [2]float64) Point { return Point{X: max(at[0], least), Y: max(at[1], least)} }),
+						Points: onLogAxes(best.ROC),
 						look:   look{color: shade(a.stop(r[0]), len(a.stops))},
 					})
 				}
@@ -81,6 +85,19 @@ func (a *analysis) curves() figure {
 		}
 	}
 	return a.figure(panels, "One seed for each curve")
+}
+
+// onLogAxes starts a curve at leastRate, with the best TPR reached by then.
+func onLogAxes(roc [][2]float64) []Point {
+	points := []Point{{X: leastRate, Y: leastRate}}
+	for _, at := range roc {
+		if fpr, tpr := at[0], max(at[1], leastRate); fpr > leastRate {
+			points = append(points, Point{X: fpr, Y: tpr})
+		} else {
+			points[0].Y = max(points[0].Y, tpr)
+		}
+	}
+	return points
 }
 
 func (a *analysis) stopName(c Cell, otherwise string) string {

@@ -65,7 +65,7 @@ func styled(panels []Panel) []Panel {
 // Sizes are in points. One large panel, two medium or three small ones suit the
 // width of a paper's text.
 var (
-	largePanel  = vg.Point{X: 360, Y: 240}
+	largePanel  = vg.Point{X: 330, Y: 225}
 	mediumPanel = vg.Point{X: 250, Y: 190}
 	smallPanel  = vg.Point{X: 200, Y: 170}
 	swatchSize  = vg.Point{X: 22, Y: 12}

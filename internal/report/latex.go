@@ -28,18 +28,18 @@ func (a *analysis) writeLaTeX(w io.Writer) error {
 			return texEscape(e.Text) + `\,{\scriptsize ` + texEscape(e.Margin) + `}`
 		}), " & ") + ` \\` + "\n"
 	}
-	caption := strings.TrimSuffix(a.Title, ".") + ". " + strings.Join(a.footnotes(), " ")
 	_, err := io.WriteString(w, `% Needs \usepackage{booktabs,graphicx}.
 \begin{table*}
   \centering\small
-  \caption{`+texEscape(caption)+`}
+  \caption{`+texEscape(a.Title)+`}
   \smallskip
   \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
   \begin{tabular}{`+strings.Repeat("l", len(t.Head))+`}
     \toprule
 `+line(t.Head)+`    \midrule
 `+strings.Join(each(t.Body, line), "")+`    \bottomrule
-  \end{tabular}}
+  \end{tabular}}\par\smallskip
+  \parbox{\linewidth}{\footnotesize `+texEscape(strings.Join(a.footnotes(), " "))+`}
 \end{table*}
 `)
 	return err

@@ -152,6 +152,9 @@ func (m marks) line(f frame, s Series) {
 		if len(path) == 1 && s.Dashed { // it has no marker, and would not show
 			path = []vg.Point{path[0].Sub(vg.Point{X: gutter}), path[0].Add(vg.Point{X: gutter})}
 		}
+		if len(m.Categories) > 0 && !s.look.broad { // to show on a bar of its own colour
+			f.StrokeLines(draw.LineStyle{Color: color.White, Width: 1.6}, path)
+		}
 		f.StrokeLines(s.stroke(), path)
 	}
 	for _, p := range s.Points {

@@ -1,10 +1,10 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg/draw"
@@ -25,7 +25,7 @@ var (
 type pageFigure struct {
 	Panels  []drawing
 	Legend  []pageKey
-	Remarks []string
+	Remarks string
 }
 
 type pageKey struct {
@@ -39,7 +39,7 @@ func (f figure) pieces() pageFigure {
 			return drawing{f.size, func(c draw.Canvas) { p.draw(c, Plain) }}
 		}),
 		Legend:  each(f.legend(), func(k key) pageKey { return pageKey{k.Name, drawing{swatchSize, k.draw}} }),
-		Remarks: f.remarks,
+		Remarks: strings.Join(f.remarks, " · "),
 	}
 }
 
@@ -55,22 +55,22 @@ func (d drawing) inline() (template.HTML, error) {
 
 type pageSilo struct {
 	Name    string
-	Attacks []string
+	Attacks string
 	Table   table
 }
 
 func (a *analysis) writePage(w io.Writer, figures map[string]figure) error {
 	silos := each(a.silos(), func(silo string) pageSilo {
 		names := distinct(a.attacksOn(silo), func(a Attack) string { return a.Attack + " (knowledge: " + a.Knowledge + ")" })
-		return pageSilo{silo, names, a.siloTable(silo)}
+		return pageSilo{silo, strings.Join(names, ", "), a.siloTable(silo)}
 	})
-	shares := each(a.Cells, exposed.of)
+	seeds := distinct(a.Cells, func(c Cell) string { return cmp.Or(c.Seed, "unseeded") })
 	return page.Execute(w, map[string]any{
 		"Style": template.CSS(pageStyle), "Title": a.Title, "Labels": a.labels(), "Notes": a.Notes,
 		"Tradeoff": figures["tradeoff"].pieces(), "Leakage": figures["silos"].pieces(), "Curves": figures["roc"].pieces(),
-		"LeastExposed": decimal(slices.Min(shares)), "MostExposed": decimal(slices.Max(shares)),
-		"Table": a.mainTable(), "TableNotes": a.tableNotes(),
-		"Attacked": slices.ContainsFunc(a.attacks(), genuine), "Silos": silos,
-		"Fixed": a.fixed, "Seeds": slices.DeleteFunc(distinct(a.Cells, func(c Cell) string { return c.Seed }), func(s string) bool { return s == "" }),
+		"Exposed": extent(each(a.Cells, exposed.of)),
+		"Table":   a.mainTable(), "TableNotes": a.tableNotes(),
+		"Attacked": a.attacked(), "Silos": silos,
+		"Fixed": a.fixed, "Seeds": strings.Join(seeds, ", "),
 	})
 }

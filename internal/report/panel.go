@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -10,12 +11,16 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// tiny and its inverse keep the arithmetic of the axes clear of overflow.
+const tiny = 1e-100
+
 // shows reports whether the panel's axes have a place for the point.
 func (p Panel) shows(at Point) bool {
 	if len(p.Categories) > 0 && (at.X < 0 || at.X > float64(len(p.Categories)-1)) {
 		return false
 	}
-	return finite(at.X) && finite(at.Y) && (at.X > 0 || !p.logX) && (at.Y > 0 || !p.LogY)
+	fits := func(v float64, log bool) bool { return math.Abs(v) < 1/tiny && (v > tiny || !log) }
+	return fits(at.X, p.logX) && fits(at.Y, p.LogY)
 }
 
 func (p Panel) isBar(s Series) bool { return len(p.Categories) > 0 && !s.Dashed }
@@ -27,8 +32,12 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	chart.BackgroundColor = nil
 	chart.Title.TextStyle.Font, chart.Title.TextStyle.Color = textStyle(9.5).Font, ink
 	chart.Title.Text, chart.Title.Padding = t.fit(p.Title, chart.Title.TextStyle, size.X, 3), gutter
-	styleAxis(&chart.X, p.XLabel, t, size.X)
-	styleAxis(&chart.Y, p.YLabel, t, size.Y)
+	chart.X.Label.TextStyle.Font, chart.X.Label.TextStyle.Color = textStyle(9).Font, ink
+	chart.X.Label.Text, chart.X.Label.Padding = t.fit(p.XLabel, chart.X.Label.TextStyle, 0.8*size.X, 2), 3
+	for _, axis := range []*plot.Axis{&chart.X, &chart.Y} {
+		axis.Tick.Label.Font, axis.Tick.Label.Color = textStyle(8).Font, ink
+		axis.Color, axis.Tick.Color, axis.Tick.Length = muted, muted, 3
+	}
 
 	if p.setRanges(&chart.X, &chart.Y) {
 		grid := plotter.NewGrid()
@@ -43,14 +52,15 @@ func (p Panel) draw(c draw.Canvas, t typesetter) {
 	if len(p.Categories) > 0 {
 		nameCategories(&chart.X, p.Categories, t, size.X-7*gutter)
 	}
-	chart.Draw(c)
-}
 
-func styleAxis(axis *plot.Axis, label string, t typesetter, length vg.Length) {
-	axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = textStyle(9).Font, ink
-	axis.Label.Text, axis.Label.Padding = t.fit(label, axis.Label.TextStyle, length*0.8, 2), 3
-	axis.Tick.Label.Font, axis.Tick.Label.Color = textStyle(8).Font, ink
-	axis.Color, axis.Tick.Color, axis.Tick.Length = muted, muted, 3
+	// Gonum makes room for a log axis's label in the wrong place, so this one is set here.
+	style := textStyle(9)
+	style.Rotation, style.XAlign, style.YAlign = math.Pi/2, draw.XCenter, draw.YTop
+	label := t.fit(p.YLabel, style, 0.8*size.Y, 2)
+	rest := draw.Crop(c, style.Height(label)+gutter/2, 0, 0, 0)
+	data := chart.DataCanvas(rest)
+	c.FillText(style, vg.Point{X: c.Min.X - 2, Y: data.Center().Y}, label)
+	chart.Draw(rest)
 }
 
 // setRanges fits the axes to the points, and reports whether there are any.
@@ -98,7 +108,7 @@ func scale(axis *plot.Axis, log bool) {
 		}
 		axis.Min, axis.Max, axis.Scale = math.Pow10(int(first)), math.Pow10(int(last)), plot.LogScale{}
 	} else {
-		if axis.Min == axis.Max {
+		if axis.Max-axis.Min < tiny+1e-6*math.Abs(axis.Max) { // too close for labels to tell apart
 			axis.Min, axis.Max = min(axis.Min, 0), max(axis.Max, 1)
 		}
 		step := roundStep((axis.Max - axis.Min) / 6)
@@ -122,15 +132,24 @@ func roundStep(least float64) float64 {
 	return 10 * unit
 }
 
-func round(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
+// shortExponent turns 1e+06 into 1e6.
+var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
+
+func round(v float64) string {
+	if v != 0 && math.Abs(v) < 0.001 || math.Abs(v) >= 1e4 {
+		rounded := parse(strconv.FormatFloat(v, 'e', 5, 64))
+		return shortExponent.Replace(strconv.FormatFloat(rounded, 'e', -1, 64))
+	}
+	return strconv.FormatFloat(v, 'g', 6, 64)
+}
 
 // nameCategories labels the groups of bars, aslant if they are crowded.
 func nameCategories(x *plot.Axis, names []string, t typesetter, length vg.Length) {
-	x.Min, x.Max, x.Tick.Length = -0.5, float64(len(names))-0.5, 0
+	x.Min, x.Max = -0.5, float64(len(names))-0.5
 	style, width, lines := &x.Tick.Label, length/vg.Length(len(names))-2, 3
 	for _, name := range names {
 		if width < 10*gutter && style.Width(t(name)) > width {
-			style.Rotation, style.XAlign, style.YAlign = math.Pi/6, draw.XRight, draw.YCenter
+			style.Rotation, style.XAlign, style.YAlign = math.Pi/6, draw.XRight, draw.YTop
 			width, lines = 16*gutter, 1
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A table is laid out for people: on the page, in LaTeX or on a terminal.
@@ -15,8 +16,8 @@ type table struct {
 }
 
 type span struct {
-	Text    string
-	Columns int
+	Text, Chance string
+	Columns      int
 }
 
 type entry struct {
@@ -41,6 +42,11 @@ func decimal(v float64) string {
 		places = min(int(math.Ceil(-math.Log10(v))), 12)
 	}
 	return strconv.FormatFloat(v, 'f', places, 64)
+}
+
+// extent gives the least and the greatest value, or one if they read the same.
+func extent(values []float64) string {
+	return strings.Join(slices.Compact([]string{decimal(slices.Min(values)), decimal(slices.Max(values))}), " to ")
 }
 
 // entry formats the measure's estimate for a row.
@@ -102,9 +108,9 @@ func (a *analysis) siloTable(silo string) table {
 	t := table{Head: append(a.keyHead(), word("Knowledge"))}
 	t.Groups = []span{{Columns: len(t.Head)}}
 	for _, s := range scores {
-		t.Groups = append(t.Groups, span{s.label, 4})
+		t.Groups = append(t.Groups, span{s.label, a.chanceOn(silo, s), 3})
 		t.Head = append(t.Head, entry{Text: "Attack", Number: true})
-		for _, label := range []string{"Withheld", "Noise", "Chance"} {
+		for _, label := range []string{"Withheld", "Noise"} {
 			t.Head = append(t.Head, entry{Text: label, Number: true, Aside: true})
 		}
 	}
@@ -114,7 +120,7 @@ func (a *analysis) siloTable(silo string) table {
 			entries := append(a.keyEntries(r), word(knowledge))
 			for _, s := range scores {
 				entries = append(entries, s.best(among("")).entry(r))
-				for _, m := range []measure{s.best(among("withheld")), s.best(among("noise")), s.chanceOfBest(among(""))} {
+				for _, m := range []measure{s.best(among("withheld")), s.best(among("noise"))} {
 					entries = append(entries, entry{Text: m.entry(r).Text, Number: true, Aside: true})
 				}
 			}
@@ -122,6 +128,12 @@ func (a *analysis) siloTable(silo string) table {
 		}
 	}
 	return t
+}
+
+// chanceOn gives the chance levels of the silo's attacks that have this score.
+func (a *analysis) chanceOn(silo string, s score) string {
+	scored := slices.DeleteFunc(a.attacksOn(silo), func(attack Attack) bool { return s.field(attack) == nil })
+	return extent(each(scored, s.chance))
 }
 
 func (a *analysis) attacksOn(silo string) []Attack {
