@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -29,7 +30,8 @@ func parseEntities(f file) ([]graph.Entity, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.header != nil && (len(t.header) > 2 || t.header[0] != "name") || len(t.first) == 1 && isCSVHeader(t.first[0]) {
+	otherColumns := t.header != nil && !slices.Equal(t.header, t.required)
+	if otherColumns || len(t.first) == 1 && isCSVHeader(t.first[0]) {
 		return nil, f.errorf(max(t.headerLine, t.firstLine), "expected a name, a tab and its types; save just those two columns, tab-separated")
 	}
 	var entities []graph.Entity
@@ -71,9 +73,14 @@ func WriteEntities(w io.Writer, entities []graph.Entity) error {
 		if slices.ContainsFunc(entity.Types, func(t string) bool { return strings.Contains(t, ",") }) {
 			return input.Errorf("a type of %q holds a comma, which separates types; rename the type", entity.Name)
 		}
-		if err := entitySchema.write(out, append(row{entity.Name}, entity.Types...)); err != nil {
+		if err := cmp.Or(checkWritable(entity.Name), checkWritable(entity.Types...)); err != nil {
 			return err
 		}
+		r := row{entity.Name, strings.Join(entity.Types, ",")}
+		if entitySchema.isHeader(r) {
+			r[1] += "," // The same types, but no longer a title.
+		}
+		r[:r.width()].write(out)
 	}
 	return out.Flush()
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
@@ -80,9 +81,14 @@ func WriteGraph(w io.Writer, facts []graph.Fact) error {
 		row(graphSchema.required).write(out)
 	}
 	for _, fact := range facts {
-		if err := graphSchema.write(out, row{fact.Head, fact.Relation, fact.Tail}); err != nil {
+		r := row{fact.Head, fact.Relation, fact.Tail}
+		if err := checkWritable(r...); err != nil {
 			return err
 		}
+		if graphSchema.isHeader(r) {
+			return input.Errorf("the triple %q would be read back as a header; change one of its names", fact)
+		}
+		r.write(out)
 	}
 	return out.Flush()
 }

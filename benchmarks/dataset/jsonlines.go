@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/fedpriv/fedpriv/internal/input"
@@ -82,7 +83,8 @@ func WriteQuestions(w io.Writer, questions []qa.Question) error {
 	for _, q := range questions {
 		entry := jsonQuestion{q.Text, q.Mention[:], q.Topic, append([]string{}, q.Answers...), q.Type}
 		back, err := entry.question()
-		if err != nil || back.Topic != q.Topic || back.Type != q.Type || !slices.Equal(back.Answers, q.Answers) {
+		same := back.Topic == q.Topic && back.Type == q.Type && slices.Equal(back.Answers, q.Answers)
+		if err != nil || !same || !utf8.ValidString(q.Topic+q.Type+strings.Join(q.Answers, "")) {
 			return input.Errorf("the question %.80q would not be read back as it is; check its mention and names", q.Text)
 		}
 		if err := encoder.Encode(entry); err != nil {

@@ -45,12 +45,20 @@ func parseQuestions(f file) ([]qa.Question, error) {
 	case isPathQuestion(t.first):
 		return parsePathQuestion(t)
 	case t.first.width() > 2:
-		if t.column(t.first[0]) == "question" {
-			return nil, f.errorf(t.firstLine, "this header has no column of answers; title one \"answers\"")
+		if !isQuestionTopicAnswer(t.first) {
+			return nil, f.errorf(t.firstLine, "cannot tell what the columns hold; give them a header with the titles question, answers, and optionally topic and type")
 		}
 		return merged(parseQuestionTable(t, []string{"question", "topic", "answers"}))
 	}
 	return parseMetaQA(t)
+}
+
+// isQuestionTopicAnswer rules out the other rows of three fields: a header with
+// unknown titles, and a question with its topic in brackets, its answers and a note.
+func isQuestionTopicAnswer(r row) bool {
+	text, topic := r[0], r[1]
+	open, _ := topicBrackets(text, topic)
+	return questionSchema.column(text) == "" && (open < 0 || findMention(text, topic)[1] > 0 || freebaseID.MatchString(topic))
 }
 
 func parseQuestionTable(t *table, columns []string) ([]qa.Question, error) {

@@ -19,7 +19,8 @@ func (r row) split(line, separator string) row {
 		var field, rest string
 		field, rest, more = strings.Cut(line, separator)
 		if field = trim(field); strings.HasPrefix(field, `"`) {
-			if text, after, closed := unquote(line[strings.Index(line, `"`):]); closed {
+			_, opened, _ := strings.Cut(line, `"`)
+			if text, after, closed := unquote(opened); closed {
 				if stray, next, found := strings.Cut(after, separator); trim(stray) == "" {
 					field, rest, more = trim(text), next, found
 				}
@@ -30,13 +31,13 @@ func (r row) split(line, separator string) row {
 	return r
 }
 
-// unquote reads from the quote that opens s to the one that closes it.
+// unquote reads what follows an opening quote, up to the closing one.
 func unquote(s string) (text, after string, closed bool) {
-	for i := 1; i < len(s); i++ {
+	for i := 0; i < len(s); i++ {
 		if strings.HasPrefix(s[i:], `""`) {
 			i++
 		} else if s[i] == '"' {
-			return strings.ReplaceAll(s[1:i], `""`, `"`), s[i+1:], true
+			return strings.ReplaceAll(s[:i], `""`, `"`), s[i+1:], true
 		}
 	}
 	return "", "", false

@@ -1,14 +1,10 @@
 package dataset
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
-
-	"github.com/fedpriv/fedpriv/internal/input"
 )
 
 // A schema describes one kind of table.
@@ -65,18 +61,6 @@ func (s *schema) isHeader(r row) bool {
 		}
 	}
 	return true
-}
-
-// write appends a row of names, unless a reader would mistake it.
-func (s *schema) write(w *bufio.Writer, r row) error {
-	if err := checkWritable(r...); err != nil {
-		return err
-	}
-	if s.isHeader(r) {
-		return input.Errorf("%q would be read back as a header; change one of these names", strings.Join(r, " "))
-	}
-	r.write(w)
-	return nil
 }
 
 // A table is a file of separated fields, which may have a header.
