@@ -13,8 +13,13 @@ import (
 // which may go on "#<end>#a2".
 var pathQuestionColumns = []string{"question", "answers", "path"}
 
+const pathEnd = "#<end>#"
+
+// isPathQuestion also claims a damaged row, which would otherwise pass for a
+// question, a topic and an answer.
 func isPathQuestion(r row) bool {
-	return r.width() == len(pathQuestionColumns) && strings.HasSuffix(r[1], "/)") && strings.Contains(r[2], "#")
+	return slices.ContainsFunc(r, func(field string) bool { return strings.Contains(field, pathEnd) }) ||
+		r.width() == len(pathQuestionColumns) && strings.HasSuffix(r[1], "/)") && strings.Contains(r[2], "#")
 }
 
 func parsePathQuestion(t *table) ([]qa.Question, error) {
@@ -35,7 +40,7 @@ func parsePathQuestion(t *table) ([]qa.Question, error) {
 }
 
 func newPathQuestion(text, answers, path string) (qa.Question, error) {
-	path, _, _ = strings.Cut(path, "#<end>#")
+	path, _, _ = strings.Cut(path, pathEnd)
 	steps := strings.Split(path, "#")
 	if len(steps) < 3 || len(steps)%2 == 0 || slices.Contains(steps, "") {
 		return qa.Question{}, fmt.Errorf("the path %.80q is not topic#relation#entity#…; correct it", path)

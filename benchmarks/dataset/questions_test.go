@@ -129,6 +129,7 @@ func TestQuestionRefusals(t *testing.T) {
 		{"long.txt", "[a]" + strings.Repeat("?", maxQuestion) + "\tb\n", ":1: the question"},
 		{"path.txt", "a ?\tb(b/)\ta#r#b\na ?\tb(b/)\ta#r\n", `:2: the path "a#r" is not`},
 		{"list.txt", "a ?\tb(c/)\ta#r#b\n", `:1: the answers "b(c/)" are not`},
+		{"first.txt", "a ?\tb\ta#r#b#<end>#b\n", `:1: the answers "b" are not`},
 		{"typo.jsonl", good + `{"question": "who owns [a]", "answer": "b"}`, `:2: "question" or "answers" is missing`},
 		{"number.jsonl", `{"question": "when was [a]", "answers": [1967]}`, `:1: "answers" holds an unexpected number`},
 		{"array.jsonl", "[]", ":1: unexpected array; write each question as one JSON object"},
