@@ -21,12 +21,12 @@ type Settings struct {
 	Sigma     Sigma  `yaml:"sigma" help:"σ of the Gaussian perturbation of rows: one number, or NAME=σ,NAME=σ for every silo"`
 	PerturbAt string `yaml:"perturb-at" help:"upload (inside the silo) or eval (the paper's: the server has seen the clean rows)"`
 	Enrich    string `yaml:"enrich" help:"local, none, or pooled (the paper's: chains are joined across silos)"`
-	Rules     string `yaml:"rules" help:"enrichment rules: inverses, paper, family, or a YAML file"`
+	Rules     string `yaml:"rules" path:"maybe" help:"enrichment rules: inverses, paper, family, or a YAML file"`
 	Fusion    string `yaml:"fusion" help:"concat or mean"`
 	Union     string `yaml:"union" help:"how neighbour lists are united: plain"`
 	Exchange  string `yaml:"exchange" help:"sparse, or dense: whole matrices both ways in every epoch"`
 
-	Encoder   string `yaml:"encoder" help:"distilbert, bert, roberta, a Hugging Face name or folder of those families, or ngram (built in)"`
+	Encoder   string `yaml:"encoder" path:"maybe" help:"distilbert, bert, roberta, a Hugging Face name or folder of those families, or ngram (built in)"`
 	Precision string `yaml:"precision" help:"the encoder's arithmetic: fp32 or bf16"`
 	MaxTokens int    `yaml:"max-tokens" help:"tokens at which a question is cut"`
 	MaskTopic bool   `yaml:"mask-topic" help:"replace the topic's mention with a placeholder before encoding"`
@@ -90,15 +90,3 @@ func (p Plan) UploadSigma(silo string) float64 {
 }
 
 func (p Plan) has(silo string) bool { return slices.Contains(p.Silos, silo) }
-
-// Progress is told how far a named stage has come. Calls may be concurrent.
-type Progress func(stage string, done, total int)
-
-// Of returns the reporter for one stage. It works on a nil Progress too.
-func (p Progress) Of(stage string) func(done, total int) {
-	return func(done, total int) {
-		if p != nil {
-			p(stage, done, total)
-		}
-	}
-}

@@ -1,0 +1,53 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/fedpriv/fedpriv/benchmarks/world"
+	"github.com/fedpriv/fedpriv/internal/store"
+)
+
+// demoRunFolder is the run within a demo's folder, which NewestRun may pick.
+const demoRunFolder = "run"
+
+// Demo makes up a world, trains on it, sweeps σ with attacks, and reports,
+// all under out and with no download.
+func (l Lab) Demo(ctx context.Context, out string) (*Findings, error) {
+	if err := store.CheckFree(out); err != nil {
+		return nil, err
+	}
+	data := filepath.Join(out, "data")
+	if _, err := Generate(world.Default(), data); err != nil {
+		return nil, err
+	}
+	choices, err := ReadConfig(filepath.Join(data, configFile))
+	if err != nil {
+		return nil, err
+	}
+	choices = Choices{"encoder": {"ngram"}, "seed": {"1"}, "qa-epochs": {"10"}}.Over(choices)
+	settings, err := choices.One()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := l.Train(ctx, settings, filepath.Join(out, demoRunFolder)); err != nil {
+		return nil, err
+	}
+	choices.Add("sigma", "0,0.05,0.1,0.2,0.3")
+	return l.Sweep(ctx, choices, filepath.Join(out, "sweep"), true)
+}
+
+// Generate makes up a world and stores it in the folder out, with a config that names its files.
+func Generate(config world.Config, out string) (*world.World, error) {
+	made, err := world.Generate(config)
+	if err != nil {
+		return nil, err
+	}
+	return made, store.Folder(out, func(dir string) error {
+		return errors.Join(made.Write(dir), store.WriteYAML(filepath.Join(dir, configFile), map[string]any{
+			"format": configFormat, "synthetic": true, "hops": config.Hops,
+			"graph": "graph.tsv", "partition": "partition.yaml", "train": "train.jsonl", "dev": "dev.jsonl", "test": "test.jsonl",
+		}))
+	})
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/fedpriv/fedpriv/benchmarks/study"
+)
+
+// A choiceFlag gathers the values of one setting as text, for package study to resolve.
+type choiceFlag struct {
+	name     string
+	isSwitch bool
+	choices  study.Choices
+}
+
+func (f *choiceFlag) Set(text string) error { f.choices.Add(f.name, text); return nil }
+func (f *choiceFlag) String() string        { return "" }
+
+// IsBoolFlag lets a switch stand without a value.
+func (f *choiceFlag) IsBoolFlag() bool { return f.isSwitch }
+
+// settingFlags are a command's flags for settings, and what the user gave them.
+type settingFlags struct {
+	flags []cli.Flag
+	given study.Choices
+}
+
+// newSettingFlags makes --config, and a flag for each setting that keep accepts.
+func newSettingFlags(keep func(name string, isData bool) bool) *settingFlags {
+	s := &settingFlags{given: study.Choices{}}
+	s.flags = []cli.Flag{&cli.StringFlag{Name: "config", Usage: "YAML `FILE` of settings, which flags override"}}
+	defaults := study.DefaultSettings()
+	data := study.Fields(&defaults.Data)
+	preset := study.Field{Name: "preset", Help: "paper: the authors' settings, which all others override"}
+	for _, field := range append(study.Fields(&defaults), preset) {
+		isData := slices.ContainsFunc(data, func(d study.Field) bool { return d.Name == field.Name })
+		if !keep(field.Name, isData) {
+			continue
+		}
+		flag := &cli.GenericFlag{
+			Name: field.Name, Usage: field.Help, Category: "SETTINGS", DefaultText: field.String(),
+			Value: &choiceFlag{field.Name, field.IsSwitch(), s.given},
+		}
+		if isData {
+			flag.Category = "DATA"
+		}
+		s.flags = append(s.flags, flag)
+	}
+	return s
+}
+
+func everySetting(string, bool) bool { return true }
+
+// choices returns the flags' values over those of the config file.
+func (s *settingFlags) choices(c *cli.Context) (study.Choices, error) {
+	if !c.IsSet("config") {
+		return s.given, nil
+	}
+	config, err := study.ReadConfig(c.String("config"))
+	return s.given.Over(config), err
+}
+
+func (s *settingFlags) settings(c *cli.Context) (study.Settings, error) {
+	choices, err := s.choices(c)
+	if err != nil {
+		return study.Settings{}, err
+	}
+	return choices.One()
+}
+
+func jsonFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "json", Usage: "print one JSON object on standard output", DisableDefaultText: true}
+}
+
+func outFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Usage: "`DIR` to write", DefaultText: "a new folder under ./" + study.RunsFolder}
+}
+
+func outFolder(c *cli.Context) string {
+	return cmp.Or(c.String("out"), study.NewFolder(c.Command.Name))
+}
+
+func runFlag() cli.Flag {
+	return &cli.StringFlag{Name: "run", Usage: "the run's `DIR`", DefaultText: "the newest under ./" + study.RunsFolder}
+}
+
+// openRun opens the run that --run names, or the newest, and says which.
+func openRun(c *cli.Context) (*study.Run, error) {
+	dir := c.String("run")
+	if dir == "" {
+		var err error
+		if dir, err = study.NewestRun(); err != nil {
+			return nil, err
+		}
+		say(c.App.ErrWriter, "Using the newest run, %s.", dir)
+	}
+	return study.OpenRun(dir)
+}

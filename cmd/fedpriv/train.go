@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/fedpriv/fedpriv/benchmarks/study"
+	"github.com/fedpriv/fedpriv/internal/report"
+	"github.com/fedpriv/fedpriv/qa"
+)
+
+func trainCommand() *cli.Command {
+	flags := newSettingFlags(everySetting)
+	return &cli.Command{
+		Name:        "train",
+		Usage:       "run one federation on this machine and score it",
+		Description: "Example: fedpriv train --graph kb.txt --partition metaqa-3 --train qa_train.txt --test qa_test.txt --sigma 0.05",
+		Flags:       append(flags.flags, outFlag(), jsonFlag()),
+		Action: func(c *cli.Context) error {
+			settings, err := flags.settings(c)
+			if err != nil {
+				return err
+			}
+			result, err := inLab(func(lab study.Lab) (*study.Result, error) { return lab.Train(c.Context, settings, outFolder(c)) })
+			if err != nil {
+				return err
+			}
+			return showResult(c, result)
+		},
+	}
+}
+
+func showResult(c *cli.Context, r *study.Result) error {
+	for _, warning := range r.Warnings {
+		say(c.App.ErrWriter, "warning: %s", warning)
+	}
+	return show(c, r, func(w io.Writer) error {
+		if r.Synthetic {
+			say(w, "Synthetic data.")
+		}
+		row := func(name string, m qa.Metrics) []string {
+			return []string{name, fmt.Sprint(m.Questions), figure(&m.Coverage), figure(&m.MRR), figure(&m.Hits1), figure(&m.Hits3), figure(&m.Hits5), figure(&m.Hits10)}
+		}
+		err := report.Table(w, [][]string{
+			{"", "questions", "coverage", "MRR", "Hits@1", "Hits@3", "Hits@5", "Hits@10"},
+			row("dev", r.Dev), row("test", r.Test), row("test, no graph", r.Floor),
+		})
+		say(w, "")
+		say(w, "Trained on %d questions in %.1f s. The run is in %s.", r.TrainQuestions, r.Seconds.Total, r.Run)
+		say(w, "Traffic: %s up and %s down; the paper's formula gives %s.", megabytes(r.Bytes.Up), megabytes(r.Bytes.Down), megabytes(r.Bytes.PaperFormula))
+		if r.Simulation {
+			say(w, "This is a simulation: whoever knows the seed can regenerate any noise.")
+		}
+		say(w, "There is no privacy guarantee. The server was given:")
+		for _, item := range r.Privacy.Given {
+			say(w, "  - %s", item)
+		}
+		return err
+	})
+}
