@@ -38,12 +38,13 @@ type Attack struct {
 	Name      string
 	Knowledge Knowledge
 
-	// Membership returns a function that scores a pair, higher if it is more
-	// likely linked, and that may be called concurrently. The known triples
-	// are nil unless Knowledge is Triples.
+	// Membership returns a function that gives a pair a finite score, higher if
+	// it is more likely linked, and that may be called concurrently. The known
+	// triples are nil unless Knowledge is Triples.
 	Membership func(e *Evidence, known []graph.Triple) func(Pair) float32
 
 	// Reconstruct guesses linked pairs, likeliest first, in either direction.
+	// It gets no side knowledge.
 	Reconstruct func(e *Evidence) []Pair
 }
 

@@ -2,14 +2,9 @@ package attacks
 
 func init() { register(Attack{Name: "nearest", Knowledge: None, Reconstruct: nearest}) }
 
-// nearest guesses that the closest rows are linked.
+// nearest guesses that the rows of greatest cosine are linked. It looks for them
+// among the neighbours of the whitened rows, to share that search.
 func nearest(e *Evidence) []Pair {
-	heads := e.heads()
-	var guesses []guess
-	for i, matches := range search(e.ctx, e.Rows.Gather(heads), e.Rows, 16) {
-		for _, m := range matches {
-			guesses = append(guesses, guess{Pair{heads[i], m.row}, m.score})
-		}
-	}
-	return rank(guesses)
+	pairs := nearPairs(e.whitened.neighbours(), neighbourCount, 0)
+	return rank(pairs, func(i int) float32 { return dot(e.Rows, pairs[i]) })
 }

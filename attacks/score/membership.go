@@ -31,14 +31,22 @@ func (t trial) membership(r *Result, attack attacks.Attack, evidence *attacks.Ev
 	}
 
 	pairs, scoreOf := slices.Concat(members, others), attack.Membership(evidence, known)
+	// Pairs are asked about in an order that does not give away which are true.
+	order := make([]int, len(pairs))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return pairs[i].Compare(pairs[j]) })
 	scores := make([]float64, len(pairs))
 	parallel.Chunks(len(pairs), 1024, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
+		for _, i := range order[lo:hi] {
 			scores[i] = float64(scoreOf(pairs[i]))
 		}
 	})
-	if slices.ContainsFunc(scores, math.IsNaN) {
-		return fmt.Errorf("attack %q on silo %q scored a pair as NaN", r.Attack, r.Silo)
+	for _, score := range scores {
+		if math.IsNaN(score) || math.IsInf(score, 0) { // stat.ROC miscounts infinities
+			return fmt.Errorf("attack %q on silo %q scored a pair as %v, and scores must be finite", r.Attack, r.Silo, score)
+		}
 	}
 	if slices.Min(scores) == slices.Max(scores) {
 		r.note("the attack gave every pair the same score")
