@@ -16,6 +16,7 @@ import (
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/parallel"
 	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/kge"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 	"github.com/fedpriv/fedpriv/qa"
@@ -205,7 +206,7 @@ func (v *View) fusedRows() ([]matrix.Matrix, error) {
 
 // knowledge returns all that the server's View tells a ranker.
 func (v *View) knowledge() (known qa.Knowledge, err error) {
-	known.Complex = v.Plan.KGE.Width() > v.Plan.KGE.Dim
+	known.Relate = kge.ModelNamed(v.Plan.KGE.Model).Relate
 	if known.Rows, err = v.fusedRows(); err != nil || !v.Plan.QA.NeedsNeighbours() {
 		return known, err
 	}

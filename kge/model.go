@@ -23,6 +23,8 @@ type Model interface {
 	// Constrain moves a relation's row to the nearest that the model allows.
 	Constrain(relation []float32)
 	Query(query, head, relation []float32)
+	// Relate writes the relation that a pair implies, up to its length or moduli.
+	Relate(relation, head, tail []float32)
 	// Scores compares the query with the given rows; higher is likelier.
 	Scores(scores, query []float32, entities matrix.Matrix, tails []int32)
 	// Backward adds weight times the gradient of a triple's score to gradient.
@@ -51,6 +53,8 @@ func (transE) Width(dim int) int { return dim }
 func (transE) Constrain([]float32) {}
 
 func (transE) Query(query, head, relation []float32) { kernel.Combine(query, 1, head, 1, relation) }
+
+func (transE) Relate(relation, head, tail []float32) { kernel.Combine(relation, 1, tail, -1, head) }
 
 func (transE) Scores(scores, query []float32, entities matrix.Matrix, tails []int32) {
 	squares := kernel.Dot(query, query) + 1 // ‖q‖² + ‖t‖²
@@ -84,6 +88,8 @@ func (m bilinear) Constrain(relation []float32) {
 
 func (m bilinear) Query(query, head, relation []float32) { m.times(query, head, relation) }
 
+func (m bilinear) Relate(relation, head, tail []float32) { m.timesConjugate(relation, tail, head) }
+
 func (bilinear) Scores(scores, query []float32, entities matrix.Matrix, tails []int32) {
 	kernel.Dots(scores, query, entities.Data, tails)
 }
@@ -101,6 +107,8 @@ func (rotatE) Width(dim int) int { return 2 * dim }
 func (rotatE) Constrain(relation []float32) { kernel.Phases(relation, relation) }
 
 func (rotatE) Query(query, head, relation []float32) { kernel.ComplexMul(query, head, relation) }
+
+func (rotatE) Relate(relation, head, tail []float32) { kernel.ComplexMulConj(relation, tail, head) }
 
 func (rotatE) Scores(scores, query []float32, entities matrix.Matrix, tails []int32) {
 	for i, tail := range tails {

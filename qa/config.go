@@ -33,8 +33,11 @@ type Config struct {
 	TuneRows bool    `yaml:"tune-rows" help:"anchor: train the entity rows too"`
 	RowRate  float64 `yaml:"row-rate" help:"anchor: length of a tuned row's first Adagrad step"`
 
-	Components int `yaml:"components" help:"path: principal components kept of each silo's rows"`
-	StepWidth  int `yaml:"step-width" help:"path: features learned for each step of a walk"`
+	Components  int     `yaml:"components" help:"path: principal components kept of each silo's rows"`
+	Kinds       int     `yaml:"kinds" help:"path: kinds of edge that each silo's rows are clustered into"`
+	StepDropout float64 `yaml:"step-dropout" help:"path: share of a step's features dropped in training"`
+	WeightDecay float64 `yaml:"weight-decay" help:"path: decoupled weight decay"`
+	StepWidth   int     `yaml:"step-width" help:"path: features learned for each step of a walk"`
 }
 
 // DefaultConfig returns the settings that did best on dev questions.
@@ -43,7 +46,7 @@ func DefaultConfig() Config {
 		Ranker: "path", Hops: 2, Cap1: 100, Cap2: 40, Cap3: 20, Candidates: "neighbours",
 		Epochs: 20, Patience: 4, Batch: 64, Rate: 1e-3, Decay: 0.5, Clip: 1, Dropout: 0.1, Standardize: true,
 		Hidden1: 768, Hidden2: 512, Margin: 1, Anchor: true, TuneRows: true, RowRate: 0.05,
-		Components: 16, StepWidth: 64,
+		Components: 16, Kinds: 24, StepDropout: 0.3, WeightDecay: 1, StepWidth: 64,
 	}
 }
 
@@ -75,6 +78,9 @@ func (c Config) Validate() error {
 		input.Range("qa-margin", c.Margin, 0, 2),
 		input.Range("row-rate", c.RowRate, 0, 10),
 		input.Range("components", c.Components, 1, 512),
+		input.Range("kinds", c.Kinds, 1, 512),
+		input.Range("step-dropout", c.StepDropout, 0, 0.95),
+		input.Range("weight-decay", c.WeightDecay, 0, 100),
 		input.Range("step-width", c.StepWidth, 1, 1024),
 	)
 }

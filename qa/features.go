@@ -3,145 +3,172 @@ package qa
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/internal/parallel"
+	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
-// features describe a step by its two entities' rows, in few numbers.
+// features describe a step by its two entities' rows, in few numbers and with no label.
 //
-// A relation shows in the difference of linked rows (TransE) or in their
-// element-wise product (the other models). So the principal directions of those
-// two, over the edges, are the ones that tell relations apart, and each silo's
-// rows and products are projected onto them. None of this needs a label.
+// Two linked rows imply a relation vector (see Knowledge.Relate), and the edges
+// of one relation imply nearly the same. So in each silo the implied vectors
+// are clustered into kinds of edge. A step is described by its share of each
+// kind, by the principal components of its implied vector and of the row that
+// it arrives at, and by the two rows' cosine.
 type features struct {
 	Knowledge
 	longestList int
-	// For each silo, a row for each direction, scaled to a unit mean square.
-	rowBases, productBases []matrix.Matrix
+	lenses      []lens
 
-	entities matrix.Matrix   // each entity's projected rows and log degree
+	entities matrix.Matrix   // each entity's components, silo after silo, and its log degree
 	pairs    []matrix.Matrix // by entity: a row for each entry of its list, made on first use
 }
 
+// A lens is what has been fitted to one silo's rows.
+type lens struct {
+	rowBasis, relationBasis matrix.Matrix
+	kinds                   learn.Mixture
+}
+
+// Kinds generalise from few questions where components are memorised, so they
+// start out an order of magnitude louder.
+const componentGain, kindGain, cosineGain = 0.3, 4, 3
+
 func newFeatures(b blueprint) *features {
 	f := &features{Knowledge: b.Knowledge, longestList: slices.Max(b.Caps()), pairs: make([]matrix.Matrix, b.Neighbours.Len())}
+	var randoms []*rand.Rand
 	for _, rows := range b.Rows {
-		f.rowBases = append(f.rowBases, matrix.New(b.Components, rows.Cols))
-		f.productBases = append(f.productBases, matrix.New((b.Components+1)/2, rows.Cols))
+		f.lenses = append(f.lenses, lens{matrix.New(b.Components, rows.Cols), matrix.New(b.Components, rows.Cols), learn.NewMixture(b.Kinds, rows.Cols)})
+		randoms = append(randoms, learn.Fork(b.random))
 	}
-	if !b.blank {
-		from, to := f.sampleSteps()
-		parallel.For(2*len(b.Rows), func(i int) {
-			if silo := i / 2; i%2 == 0 {
-				fitBasis(f.rowBases[silo], b.Rows[silo], from, to, func(dst, u, v []float32) { kernel.Combine(dst, 1, v, -1, u) })
-			} else {
-				fitBasis(f.productBases[silo], b.Rows[silo], from, to, f.product)
-			}
-		})
+	if b.examples == nil {
+		return f
 	}
+	from, to := sampleSteps(b)
+	parallel.For(len(b.Rows), func(silo int) {
+		l, samples := f.lenses[silo], b.Rows[silo].Gather(to)
+		fitBasis(l.rowBasis, samples)
+		for i, entity := range from {
+			f.Relate(samples.Row(i), b.Rows[silo].Row(int(entity)), b.Rows[silo].Row(int(to[i])))
+		}
+		fitBasis(l.relationBasis, samples)
+		l.kinds.Fit(samples, randoms[silo])
+	})
 	return f
 }
 
-// sampleSteps returns the ends of a few steps out of entities spread over the vocabulary.
-func (f *features) sampleSteps() (from, to []int32) {
-	const entities, stepsEach = 12_000, 4
-	for e := 0; e < f.Neighbours.Len(); e += f.Neighbours.Len()/entities + 1 {
-		list := f.Neighbours.Of(int32(e))
-		for i := range min(stepsEach, len(list)) {
-			from, to = append(from, int32(e)), append(to, list[(e+i)%len(list)])
+// sampleSteps returns, in both directions, the edges that random walks from the
+// training topics take. A relation that is rare in the graph and common in the
+// questions is then not lost. Steps out of hubs, which are arbitrary, are left out.
+func sampleSteps(b blueprint) (from, to []int32) {
+	const walks = 12_000
+	seen := map[graph.Edge]bool{}
+	for range walks {
+		at := b.examples[b.random.IntN(len(b.examples))].Topic
+		for _, limit := range b.Caps() {
+			if at == Unknown || b.Neighbours.Degree(at) == 0 {
+				break
+			}
+			list := b.Neighbours.First(at, limit)
+			next := list[b.random.IntN(len(list))]
+			if edge := graph.NewEdge(at, next); !seen[edge] && len(list) == b.Neighbours.Degree(at) {
+				seen[edge], from, to = true, append(from, at, next), append(to, next, at)
+			}
+			at = next
 		}
 	}
 	return from, to
 }
 
-func fitBasis(basis, rows matrix.Matrix, from, to []int32, combine func(dst, u, v []float32)) {
-	samples := matrix.New(len(from), rows.Cols)
-	for i := range from {
-		combine(samples.Row(i), rows.Row(int(from[i])), rows.Row(int(to[i])))
-	}
+func fitBasis(basis, samples matrix.Matrix) {
 	directions, spreads := learn.Principal(samples, basis.Rows)
 	for i, spread := range spreads {
-		if spread > 1e-6 {
-			kernel.Axpy(1/spread, directions.Row(i), basis.Row(i))
+		if spread > 1e-5 {
+			kernel.Axpy(componentGain/spread, directions.Row(i), basis.Row(i))
 		}
 	}
 }
 
-func (f *features) product(dst, u, v []float32) {
-	if f.Complex {
-		kernel.ComplexMulConj(dst, v, u)
-	} else {
-		kernel.Mul(dst, v, u)
-	}
-}
+func (l lens) pairWidth() int { return l.relationBasis.Rows + l.kinds.Means.Rows + 1 }
 
-func (f *features) entityWidth() int { return len(f.Rows)*f.rowBases[0].Rows + 1 }
+func (f *features) entityWidth() int { return len(f.lenses)*f.lenses[0].rowBasis.Rows + 1 }
 
-func (f *features) pairWidth() int { return len(f.Rows) * (f.productBases[0].Rows + 1) }
-
-func (f *features) width() int { return 2*f.entityWidth() + f.pairWidth() }
+func (f *features) width() int { return f.entityWidth() + 1 + len(f.lenses)*f.lenses[0].pairWidth() }
 
 // prepare readies describe for the steps out of the given distinct entities.
 func (f *features) prepare(entities []int32) {
 	if f.entities.Data == nil {
 		f.projectEntities()
 	}
-	var fresh []int32
-	for _, entity := range entities {
-		if f.pairs[entity].Data == nil {
-			fresh = append(fresh, entity)
-		}
-	}
-	parallel.For(len(fresh), func(i int) { f.pairs[fresh[i]] = f.projectPairs(fresh[i]) })
+	fresh := slices.DeleteFunc(slices.Clone(entities), func(entity int32) bool { return f.pairs[entity].Data != nil })
+	parallel.Chunks(len(fresh), 32, func(lo, hi int) { f.projectPairs(fresh[lo:hi]) })
 }
 
 func (f *features) projectEntities() {
 	f.entities = matrix.New(f.Neighbours.Len(), f.entityWidth())
-	for silo, basis := range f.rowBases {
-		projected := matrix.New(f.entities.Rows, basis.Rows)
-		kernel.MatMulNT(projected, f.Rows[silo], basis)
+	for silo, l := range f.lenses {
+		projected := project(f.Rows[silo], l.rowBasis)
 		for e := range projected.Rows {
-			copy(f.entities.Row(e)[silo*basis.Rows:], projected.Row(e))
+			copy(f.entities.Row(e)[silo*projected.Cols:], projected.Row(e))
 		}
 	}
 	for e := range f.entities.Rows {
-		f.entities.Row(e)[f.entities.Cols-1] = float32(math.Log1p(float64(f.Neighbours.Degree(int32(e))))-2) / 2
+		f.entities.Row(e)[f.entities.Cols-1] = float32(math.Log1p(float64(f.Neighbours.Degree(int32(e)))))/2 - 1
 	}
 }
 
-func (f *features) projectPairs(entity int32) matrix.Matrix {
-	const cosineGain = 3 // brings a cosine to the scale of the other features
-	list := f.Neighbours.First(entity, f.longestList)
-	pairs := matrix.New(len(list), f.pairWidth())
-	for silo, basis := range f.productBases {
-		own, product := f.Rows[silo].Row(int(entity)), make([]float32, basis.Cols)
-		for i, neighbour := range list {
-			other, out := f.Rows[silo].Row(int(neighbour)), pairs.Row(i)[silo*(basis.Rows+1):]
-			f.product(product, own, other)
-			for k := range basis.Rows {
-				out[k] = kernel.Dot(product, basis.Row(k))
-			}
-			out[basis.Rows] = cosineGain * kernel.Dot(own, other)
+func (f *features) projectPairs(entities []int32) {
+	var from, to []int32
+	for _, entity := range entities {
+		for _, neighbour := range f.Neighbours.First(entity, f.longestList) {
+			from, to = append(from, entity), append(to, neighbour)
 		}
 	}
-	return pairs
+	pairs := matrix.New(len(from), len(f.lenses)*f.lenses[0].pairWidth())
+	var implied matrix.Matrix
+	for silo, l := range f.lenses {
+		rows, first := f.Rows[silo], silo*l.pairWidth()
+		implied.Resize(len(from), rows.Cols)
+		for i := range from {
+			f.Relate(implied.Row(i), rows.Row(int(from[i])), rows.Row(int(to[i])))
+			pairs.Row(i)[first] = cosineGain * kernel.Dot(rows.Row(int(from[i])), rows.Row(int(to[i])))
+		}
+		components, kinds := project(implied, l.relationBasis), project(implied, l.kinds.Means)
+		for i := range from {
+			l.kinds.Shares(kinds.Row(i), kernel.Dot(implied.Row(i), implied.Row(i)))
+			kernel.Scale(kindGain, kinds.Row(i))
+			n := copy(pairs.Row(i)[first+1:], components.Row(i))
+			copy(pairs.Row(i)[first+1+n:], kinds.Row(i))
+		}
+	}
+	for _, entity := range entities {
+		n := len(f.Neighbours.First(entity, f.longestList))
+		f.pairs[entity], pairs = pairs.Slice(0, n), pairs.Slice(n, pairs.Rows)
+	}
+}
+
+func project(rows, onto matrix.Matrix) matrix.Matrix {
+	projected := matrix.New(rows.Rows, onto.Rows)
+	kernel.MatMulNT(projected, rows, onto)
+	return projected
 }
 
 // describe writes a prepared step's features to dst.
 func (f *features) describe(dst []float32, s step) {
-	from, to := f.entities.Row(int(s.from)), f.entities.Row(int(f.Neighbours.Of(s.from)[s.position]))
-	n := copy(dst, to)
-	kernel.Combine(dst[n:2*n], 1, to, -1, from)
-	copy(dst[2*n:], f.pairs[s.from].Row(int(s.position)))
+	n := copy(dst, f.entities.Row(int(f.Neighbours.Of(s.from)[s.position])))
+	dst[n] = f.entities.Row(int(s.from))[n-1]
+	copy(dst[n+1:], f.pairs[s.from].Row(int(s.position)))
 }
 
 func (f *features) export(tensors map[string]matrix.Matrix) {
-	for silo := range f.Rows {
-		tensors[fmt.Sprint("basis.rows.", silo)] = f.rowBases[silo]
-		tensors[fmt.Sprint("basis.products.", silo)] = f.productBases[silo]
+	for silo, l := range f.lenses {
+		prefix := fmt.Sprintf("lens.%d.", silo)
+		tensors[prefix+"rows"], tensors[prefix+"relations"] = l.rowBasis, l.relationBasis
+		tensors[prefix+"means"], tensors[prefix+"terms"] = l.kinds.Means, l.kinds.Terms
 	}
 }

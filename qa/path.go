@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
@@ -23,6 +24,11 @@ type path struct {
 	features *features
 	network  *learn.MLP
 
+	// Dropout takes a step's mask from these by its hash with the batch's salt,
+	// so that both passes over the step agree. A salt of 0 turns it off.
+	masks matrix.Matrix
+	salt  uint32
+
 	lists  batchLists
 	steps  matrix.Matrix // the network's output for each step in lists
 	trees  []walkTree
@@ -32,7 +38,9 @@ type path struct {
 func newPath(b blueprint) Ranker {
 	p := &path{blueprint: b, features: newFeatures(b), lists: newBatchLists(b.Neighbours)}
 	p.reader = newReader(b, &p.weights, b.StepWidth+walkTraits)
-	p.network = p.weights.MLP("step", []int{p.features.width(), 2 * b.StepWidth, b.StepWidth}, 0, b.random)
+	p.network = p.weights.MLP("step", []int{p.features.width(), b.StepWidth, b.StepWidth}, 0, b.random)
+	p.masks = matrix.Matrix{Rows: 1 << 8, Cols: p.features.width(), Data: slices.Repeat([]float32{1}, p.features.width()<<8)}
+	learn.Drop(p.masks.Data, b.StepDropout, b.random)
 	return p
 }
 
@@ -44,6 +52,9 @@ func (p *path) forward(batch []Example, training bool) (wants matrix.Matrix) {
 	trees := p.trees[:len(batch)]
 	parallel.For(len(batch), func(i int) { trees[i].grow(p.Neighbours, batch[i].Topic, p.Caps()) })
 	p.lists.collect(trees)
+	if p.salt = 0; training {
+		p.salt = p.random.Uint32() | 1
+	}
 	p.describeSteps()
 	wants = p.reader.forward(batch, training)
 	parallel.For(len(batch), func(i int) { trees[i].score(p.wantsOf(wants, i), p.steps, &p.lists) })
@@ -67,11 +78,18 @@ func (p *path) describeSteps() {
 			steps := p.lists.steps[lo:min(hi, lo+block)]
 			scratch.in.Resize(len(steps), p.features.width())
 			for i, s := range steps {
-				p.features.describe(scratch.in.Row(i), s)
+				p.describe(scratch.in.Row(i), s)
 			}
 			copy(p.steps.Data[lo*p.StepWidth:], p.network.Apply(scratch.in, &scratch.layers).Data)
 		}
 	})
+}
+
+func (p *path) describe(dst []float32, s step) {
+	p.features.describe(dst, s)
+	if p.salt != 0 {
+		kernel.Mul(dst, dst, p.masks.Row(int((uint32(s.from)<<10+uint32(s.position)+1)*p.salt>>24)))
+	}
 }
 
 func (p *path) Score(batch []Example) []Scores {
@@ -101,16 +119,20 @@ func (p *path) Gradient(batch []Example) (loss, squaredLength float32) {
 	}
 	p.taught.Resize(len(stepGradients.Touched()), p.features.width())
 	for i, step := range stepGradients.Touched() {
-		p.features.describe(p.taught.Row(i), p.lists.steps[step])
+		p.describe(p.taught.Row(i), p.lists.steps[step])
 	}
 	p.network.Forward(p.taught, true)
 	p.network.Backward(stepGradients.Matrix())
 	return loss, p.weights.SquaredGradient()
 }
 
-func (p *path) Step(rate, scale float32) { p.weights.Step(rate, scale) }
-func (p *path) Keep()                    { p.weights.Keep() }
-func (p *path) Restore()                 { p.weights.Restore() }
+func (p *path) Step(rate, scale float32) {
+	p.weights.Shrink(1 - rate*float32(p.WeightDecay))
+	p.weights.Step(rate, scale)
+}
+
+func (p *path) Keep()    { p.weights.Keep() }
+func (p *path) Restore() { p.weights.Restore() }
 
 func (p *path) Export(tensors map[string]matrix.Matrix) {
 	p.inputs.export(tensors)

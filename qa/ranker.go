@@ -17,8 +17,9 @@ import (
 type Knowledge struct {
 	// Rows has a matrix of unit rows for each silo. A ranker may tune them in place.
 	Rows []matrix.Matrix
-	// Complex says that a row holds real parts and then imaginary parts.
-	Complex bool
+	// Relate writes the relation vector that would carry one row to another,
+	// which follows from the embedding model's name alone.
+	Relate func(relation, head, tail []float32)
 	// Neighbours is nil when every entity is a candidate.
 	Neighbours *graph.Neighbours
 }
@@ -64,8 +65,8 @@ type blueprint struct {
 	Knowledge
 	inputs *standardizer
 	random *rand.Rand
-	// blank says that stored weights will follow, so nothing need be fitted.
-	blank bool
+	// examples are the training questions; none if stored weights will follow.
+	examples []Example
 }
 
 var rankers = map[string]func(blueprint) Ranker{
@@ -84,7 +85,7 @@ func NewRanker(config Config, known Knowledge, examples []Example, random *rand.
 	if config.Standardize {
 		inputs.fit(examples)
 	}
-	return rankers[config.Ranker](blueprint{config, known, inputs, learn.Fork(random), false}), nil
+	return rankers[config.Ranker](blueprint{config, known, inputs, learn.Fork(random), examples}), nil
 }
 
 // LoadRanker returns a ranker with the weights that another exported.
@@ -93,7 +94,7 @@ func LoadRanker(config Config, known Knowledge, weights map[string]matrix.Matrix
 		return nil, err
 	}
 	inputs := newStandardizer(weights[meanName].Cols)
-	ranker := rankers[config.Ranker](blueprint{config, known, inputs, rand.New(rand.NewPCG(0, 0)), true})
+	ranker := rankers[config.Ranker](blueprint{config, known, inputs, rand.New(rand.NewPCG(0, 0)), nil})
 	own := map[string]matrix.Matrix{}
 	ranker.Export(own)
 	return ranker, learn.Import(own, weights)

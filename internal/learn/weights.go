@@ -56,6 +56,13 @@ func (w *Weights) Step(rate, scale float32) {
 	}
 }
 
+// Shrink multiplies every value by a factor, which is decoupled weight decay.
+func (w *Weights) Shrink(factor float32) {
+	for _, weight := range w.All {
+		kernel.Scale(factor, weight.Value.Data)
+	}
+}
+
 // Keep remembers the current values.
 func (w *Weights) Keep() {
 	for _, weight := range w.All {
