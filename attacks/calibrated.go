@@ -1,6 +1,12 @@
 package attacks
 
-import "github.com/fedpriv/fedpriv/kge/graph"
+import (
+	"slices"
+
+	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/kge/graph"
+)
 
 func init() { register(Attack{Name: "calibrated", Knowledge: None, Membership: calibrated}) }
 
@@ -13,8 +19,19 @@ func calibrated(e *Evidence, _ []graph.Triple) func(Pair) float32 {
 		return func(p Pair) float32 { return dot(white, p) }
 	}
 	r := e.relations()
+	squares := r.centres.Clone()
+	kernel.Mul(squares.Data, squares.Data, squares.Data)
 	return func(p Pair) float32 {
-		cosine, _ := r.newReader().align(p, make([]float32, kinds))
-		return cosine + dot(r.content, p)/4
+		link := r.geometry.links(r.rows, []Pair{p}).Data
+		fits, variances := make([]float32, len(r.all)), make([]float32, len(r.all))
+		kernel.Dots(fits, link, r.centres.Data, r.all)
+		// A fit counts in standard deviations of what random signs would give.
+		// Otherwise rows that rest on a few coordinates fit anything by chance.
+		kernel.Mul(link, link, link)
+		kernel.Dots(variances, link, squares.Data, r.all)
+		for i, variance := range variances {
+			fits[i] /= learn.Sqrt(variance + tiny)
+		}
+		return slices.Max(fits) + dot(r.content, p)
 	}
 }

@@ -90,20 +90,13 @@ func (r *relations) newReader() reader {
 // read sets how likely the pair is to be of each kind, and returns how alike
 // its rows are once the relation is taken out.
 func (r reader) read(p Pair, chances []float32) (likeness float32) {
-	if r.geometry.multiplies {
-		cosine, length := r.align(p, chances)
-		return cosine * length // the model's own score, up to a constant factor
+	r.geometry.link(r.link, r.rows, p)
+	if !r.geometry.multiplies {
+		r.classify(chances, r.fits, r.link)
+		return dot(r.content, p)
 	}
-	r.geometry.link(r.link, r.rows, p)
-	r.classify(chances, r.fits, r.link)
-	return dot(r.content, p)
-}
-
-// align is read for relations that multiply. It returns the cosine between the
-// pair's link and the nearest kind, and the link's length.
-func (r reader) align(p Pair, chances []float32) (cosine, length float32) {
-	r.geometry.link(r.link, r.rows, p)
-	length = learn.Sqrt(kernel.Dot(r.link, r.link))
+	length := learn.Sqrt(kernel.Dot(r.link, r.link))
 	kernel.Normalize(r.link)
-	return r.classify(chances, r.fits, r.link) + 0.5, length // a unit centre's offset is −0.5
+	cosine := r.classify(chances, r.fits, r.link) + 0.5 // a unit centre's offset is −0.5
+	return cosine * length                              // the model's own score, up to a constant factor
 }
