@@ -18,10 +18,10 @@ type Config struct {
 	Candidates string `yaml:"candidates" help:"neighbours, or all: every entity, with no neighbour lists sent (not with path)"`
 
 	Epochs      int     `yaml:"qa-epochs" help:"most passes over the training questions; the best on dev is kept"`
-	Patience    int     `yaml:"patience" help:"epochs without a better dev MRR before stopping"`
+	Patience    int     `yaml:"patience" help:"epochs that raise dev MRR by under 0.001 before stopping"`
 	Batch       int     `yaml:"batch" help:"questions a step"`
 	Rate        float64 `yaml:"qa-rate" help:"Adam's learning rate"`
-	Decay       float64 `yaml:"decay" help:"factor on the rate after an epoch without a better dev MRR"`
+	Decay       float64 `yaml:"decay" help:"factor on the rate after each such epoch"`
 	Clip        float64 `yaml:"clip" help:"greatest gradient norm"`
 	Dropout     float64 `yaml:"dropout" help:"share of the head's units dropped in training"`
 	Standardize bool    `yaml:"standardize" help:"centre and scale the encoder's vectors"`
@@ -44,7 +44,7 @@ type Config struct {
 func DefaultConfig() Config {
 	return Config{
 		Ranker: "path", Hops: 2, Cap1: 100, Cap2: 40, Cap3: 20, Candidates: "neighbours",
-		Epochs: 20, Patience: 4, Batch: 64, Rate: 1e-3, Decay: 0.5, Clip: 1, Dropout: 0.1, Standardize: true,
+		Epochs: 20, Patience: 4, Batch: 64, Rate: 2e-3, Decay: 0.7, Clip: 1, Dropout: 0.1, Standardize: true,
 		Hidden1: 768, Hidden2: 512, Margin: 1, Anchor: true, TuneRows: true, RowRate: 0.05,
 		Components: 16, Kinds: 24, StepDropout: 0.3, WeightDecay: 1, StepWidth: 64,
 	}

@@ -24,7 +24,8 @@ func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example
 	if len(train) == 0 {
 		return input.Errorf("no training question has both its topic and an answer in the graph; check that the questions and the graph spell names alike")
 	}
-	rate, best, stale := config.Rate, math.Inf(-1), 0
+	const progress = 0.001 // the least gain that is worth waiting for
+	rate, best, milestone, stale := config.Rate, math.Inf(-1), math.Inf(-1), 0
 	for done, last := 1, false; !last; done++ {
 		random.Shuffle(len(train), func(i, j int) { train[i], train[j] = train[j], train[i] })
 		loss, err := learnFrom(ctx, ranker, config, train, float32(rate))
@@ -37,8 +38,11 @@ func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example
 		}
 		epoch := Epoch{loss, Summarize(ranks)}
 		if epoch.Dev.MRR > best {
-			best, stale = epoch.Dev.MRR, 0
+			best = epoch.Dev.MRR
 			ranker.Keep()
+		}
+		if epoch.Dev.MRR >= milestone+progress {
+			milestone, stale = epoch.Dev.MRR, 0
 		} else {
 			rate, stale = rate*config.Decay, stale+1
 		}

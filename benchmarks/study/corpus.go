@@ -117,7 +117,8 @@ func (c *Corpus) vocabulary() *graph.Vocabulary {
 	return graph.NewVocabulary(names)
 }
 
-func (c *Corpus) siloNames() []string {
+// SiloNames returns the silos' names, in order.
+func (c *Corpus) SiloNames() []string {
 	names := make([]string, len(c.Silos))
 	for i, silo := range c.Silos {
 		names[i] = silo.Name

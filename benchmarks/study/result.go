@@ -77,7 +77,7 @@ func newResult(s Settings, server *fed.Server, silos []*fed.Silo, outcome *fed.O
 	}
 	r.KGE.TriplesPerSecond = trainingRate(reports)
 	r.Bytes.Up, r.Bytes.Down = outcome.View.Bytes()
-	r.Bytes.PaperFormula, r.Bytes.ToTarget = outcome.PaperBytes, r.bytesToReach(s.TargetHits3)
+	r.Bytes.PaperFormula, r.Bytes.ToTarget = outcome.PaperBytes, r.BytesToReach(s.TargetHits3)
 	r.warn(s.Pipeline.QA)
 
 	edges, err := outcome.View.Edges()
@@ -111,7 +111,8 @@ func trainingRate(reports []*fed.SiloReport) *float64 {
 	return new(steps / seconds)
 }
 
-func (r *Result) bytesToReach(hits3 float64) *int64 {
+// BytesToReach returns the bytes that had moved when dev Hits@3 first reached a level; nil if it never did.
+func (r *Result) BytesToReach(hits3 float64) *int64 {
 	for _, epoch := range r.Epochs {
 		if epoch.Dev.Hits3 >= hits3 {
 			return &epoch.Bytes

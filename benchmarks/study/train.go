@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -59,6 +60,29 @@ func (l Lab) Train(ctx context.Context, s Settings, out string) (result *Result,
 	return result, err
 }
 
+// Measure is Train for when only the figures matter. It keeps them, and the
+// config, in a folder under dir that is named for the settings and the data,
+// and trains only if that is not there yet.
+func (l Lab) Measure(ctx context.Context, s Settings, dir string) (*Result, error) {
+	s, err := s.absolute()
+	if err != nil {
+		return nil, err
+	}
+	digest, err := s.digest()
+	if err != nil {
+		return nil, err
+	}
+	dir = filepath.Join(dir, digest[:16])
+	if err := l.complete(ctx, s, dir, false); err != nil {
+		return nil, err
+	}
+	run, err := OpenRun(dir)
+	if err != nil {
+		return nil, err
+	}
+	return run.Result, errors.Join(os.RemoveAll(filepath.Join(dir, serverFolder)), os.RemoveAll(filepath.Join(dir, silosFolder)))
+}
+
 func (s Settings) validateRun() error {
 	if err := s.Validate(); err != nil {
 		return err
@@ -105,7 +129,7 @@ func (l Lab) assemble(s Settings, dir string) (*fed.Server, []*fed.Silo, error) 
 }
 
 func (s Settings) plan(corpus *Corpus) (plan fed.Plan, err error) {
-	plan = fed.Plan{Settings: s.Pipeline, Silos: corpus.siloNames(), Declared: corpus.Entities != nil}
+	plan = fed.Plan{Settings: s.Pipeline, Silos: corpus.SiloNames(), Declared: corpus.Entities != nil}
 	if s.OnlySilo != "" {
 		if err := input.OneOf("only-silo", s.OnlySilo, plan.Silos...); err != nil {
 			return plan, err

@@ -1,0 +1,39 @@
+title: Models, encoders and silos
+variants:
+  - {name: transe bert 3 silos, silos: 3, settings: {kge: transe, encoder: bert}, paper: {MetaQA: 0.76, PathQuestion: 0.65, WebQSP: 0.54}}
+  - {name: transe distilbert 3 silos, silos: 3, settings: {kge: transe, encoder: distilbert}, paper: {PathQuestion: 0.64, WebQSP: 0.53}}
+  - {name: transe roberta 3 silos, silos: 3, settings: {kge: transe, encoder: roberta}}
+  - {name: transe bert 5 silos, silos: 5, settings: {kge: transe, encoder: bert}, paper: {MetaQA: 0.83, PathQuestion: 0.68}}
+  - {name: transe distilbert 5 silos, silos: 5, settings: {kge: transe, encoder: distilbert}}
+  - {name: transe roberta 5 silos, silos: 5, settings: {kge: transe, encoder: roberta}}
+  - {name: transe bert 7 silos, silos: 7, settings: {kge: transe, encoder: bert}, paper: {MetaQA: 0.74, PathQuestion: 0.55, WebQSP: 0.51}}
+  - {name: transe distilbert 7 silos, silos: 7, settings: {kge: transe, encoder: distilbert}, paper: {MetaQA: 0.74}}
+  - {name: transe roberta 7 silos, silos: 7, settings: {kge: transe, encoder: roberta}, paper: {MetaQA: 0.58}}
+  - {name: distmult bert 3 silos, silos: 3, settings: {kge: distmult, encoder: bert}, paper: {WebQSP: 0.41}}
+  - {name: distmult distilbert 3 silos, silos: 3, settings: {kge: distmult, encoder: distilbert}, paper: {PathQuestion: 0.66}}
+  - {name: distmult roberta 3 silos, silos: 3, settings: {kge: distmult, encoder: roberta}}
+  - {name: distmult bert 5 silos, silos: 5, settings: {kge: distmult, encoder: bert}}
+  - {name: distmult distilbert 5 silos, silos: 5, settings: {kge: distmult, encoder: distilbert}}
+  - {name: distmult roberta 5 silos, silos: 5, settings: {kge: distmult, encoder: roberta}}
+  - {name: distmult bert 7 silos, silos: 7, settings: {kge: distmult, encoder: bert}}
+  - {name: distmult distilbert 7 silos, silos: 7, settings: {kge: distmult, encoder: distilbert}}
+  - {name: distmult roberta 7 silos, silos: 7, settings: {kge: distmult, encoder: roberta}}
+  - {name: complex bert 3 silos, silos: 3, settings: {kge: complex, encoder: bert}, paper: {WebQSP: 0.48}}
+  - {name: complex distilbert 3 silos, silos: 3, settings: {kge: complex, encoder: distilbert}}
+  - {name: complex roberta 3 silos, silos: 3, settings: {kge: complex, encoder: roberta}}
+  - {name: complex bert 5 silos, silos: 5, settings: {kge: complex, encoder: bert}}
+  - {name: complex distilbert 5 silos, silos: 5, settings: {kge: complex, encoder: distilbert}}
+  - {name: complex roberta 5 silos, silos: 5, settings: {kge: complex, encoder: roberta}}
+  - {name: complex bert 7 silos, silos: 7, settings: {kge: complex, encoder: bert}}
+  - {name: complex distilbert 7 silos, silos: 7, settings: {kge: complex, encoder: distilbert}}
+  - {name: complex roberta 7 silos, silos: 7, settings: {kge: complex, encoder: roberta}}
+  - {name: rotate bert 3 silos, silos: 3, settings: {kge: rotate, encoder: bert}, paper: {WebQSP: 0.49}}
+  - {name: rotate distilbert 3 silos, silos: 3, settings: {kge: rotate, encoder: distilbert}}
+  - {name: rotate roberta 3 silos, silos: 3, settings: {kge: rotate, encoder: roberta}}
+  - {name: rotate bert 5 silos, silos: 5, settings: {kge: rotate, encoder: bert}}
+  - {name: rotate distilbert 5 silos, silos: 5, settings: {kge: rotate, encoder: distilbert}}
+  - {name: rotate roberta 5 silos, silos: 5, settings: {kge: rotate, encoder: roberta}}
+  - {name: rotate bert 7 silos, silos: 7, settings: {kge: rotate, encoder: bert}}
+  - {name: rotate distilbert 7 silos, silos: 7, settings: {kge: rotate, encoder: distilbert}}
+  - {name: rotate roberta 7 silos, silos: 7, settings: {kge: rotate, encoder: roberta}}
+note: On MetaQA with three silos, the paper puts all four models between 0.71 and 0.76.
