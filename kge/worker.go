@@ -3,7 +3,6 @@ package kge
 import (
 	"math/rand/v2"
 
-	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/kge/graph"
 )
@@ -21,19 +20,22 @@ type worker struct {
 	tails  []int32
 	scores []float32
 
+	upcoming []graph.Triple
+
 	query, rivalQuery, scratch                []float32
 	headGradient, tailGradient, rivalGradient []float32
 }
 
 func newWorker(t *trainer) *worker {
-	width := t.config.Width()
+	const apart = 32 // spare values, so that no two workers write to one cache line
+	width, tails := t.config.Width(), 1+t.config.Negatives
 	row := func() []float32 { return make([]float32, width) }
 	return &worker{
 		trainer:           t,
 		random:            learn.Fork(t.random),
 		relationGradients: learn.NewSparseRows(t.relations.Rows, width),
-		tails:             make([]int32, 1+t.config.Negatives),
-		scores:            make([]float32, 1+t.config.Negatives),
+		tails:             make([]int32, tails, tails+apart),
+		scores:            make([]float32, tails, tails+apart),
 		query:             row(), rivalQuery: row(), scratch: make([]float32, 2*width),
 		headGradient: row(), tailGradient: row(), rivalGradient: row(),
 	}
@@ -57,11 +59,16 @@ func (w *worker) run(round, bucket int) {
 	for i := range negatives {
 		negatives[i] = draw()
 	}
+	// Fetching the triples in one loop lets their cache misses overlap.
+	w.upcoming = w.upcoming[:0]
+	for _, index := range task {
+		w.upcoming = append(w.upcoming, w.triples[index])
+	}
 	for i, index := range task {
-		next, fresh := w.triples[task[min(i+1, len(task)-1)]], draw()
-		kernel.Prefetch(w.entity(next.Head))
-		kernel.Prefetch(w.entity(next.Tail))
-		kernel.Prefetch(w.entity(fresh))
+		next, fresh := w.upcoming[min(i+1, len(task)-1)], draw()
+		w.entities.Prefetch(next.Head)
+		w.entities.Prefetch(next.Tail)
+		w.entities.Prefetch(fresh)
 		w.step(int(index))
 		negatives[i%len(negatives)] = fresh
 	}

@@ -52,8 +52,12 @@ func printAttacks(w io.Writer, found *study.Attacks) error {
 		} else if r.Precision != nil || r.Recall != nil {
 			reconstruction = append(reconstruction, append(row, within(r.Precision, r.PrecisionInterval), within(r.Recall, r.RecallInterval), fmt.Sprintf("%.1g", r.Chance)))
 		}
+		subject := r.Silo
+		if r.Control {
+			subject += ", " + r.ControlKind + " control"
+		}
 		for _, note := range r.Notes {
-			if note = r.Silo + ": " + note; !slices.Contains(notes, note) {
+			if note = subject + ": " + note; !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
 		}

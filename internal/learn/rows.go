@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/matrix"
 )
@@ -13,23 +15,32 @@ import (
 // different rows at once.
 type UnitRows struct {
 	matrix.Matrix
-	rate    float32
-	squares []float32
+	rate float32
+	// Each accumulator has a cache line to itself. Packed, they would bounce
+	// between the cores that step neighbouring rows.
+	squares [][16]float32
 }
 
 // NewUnitRows trains rows in place. A row's first step has length rate.
 func NewUnitRows(rows matrix.Matrix, rate float64) *UnitRows {
-	return &UnitRows{rows, float32(rate), make([]float32, rows.Rows)}
+	return &UnitRows{rows, float32(rate), make([][16]float32, rows.Rows)}
+}
+
+// Prefetch asks for what Descend will need for a row.
+func (u *UnitRows) Prefetch(row int32) {
+	kernel.Prefetch(u.squares[row][:1])
+	kernel.Prefetch(u.Row(int(row)))
 }
 
 // Descend moves a row against its gradient and back to unit length.
 func (u *UnitRows) Descend(row int32, gradient []float32) {
-	u.squares[row] += kernel.Dot(gradient, gradient)
-	if u.squares[row] == 0 {
+	sum := &u.squares[row][0]
+	*sum += kernel.Dot(gradient, gradient)
+	if *sum == 0 {
 		return
 	}
 	values := u.Row(int(row))
-	if square := kernel.Combine(values, 1, values, -u.rate/Sqrt(u.squares[row]), gradient); square > 0 {
+	if square := kernel.Combine(values, 1, values, -u.rate/Sqrt(*sum), gradient); square > 0 {
 		kernel.Scale(1/Sqrt(square), values)
 	}
 }
@@ -44,7 +55,13 @@ func Uniform(values []float32, bound float32, random *rand.Rand) {
 // Fork returns a fast generator seeded from another. It is for the randomness
 // of training, which protects nothing, and never for noise.
 func Fork(random *rand.Rand) *rand.Rand {
-	return rand.New(rand.NewPCG(random.Uint64(), random.Uint64()))
+	// Generators that share a cache line slow down each other's cores.
+	padded := new(struct {
+		rand.PCG
+		_ cpu.CacheLinePad
+	})
+	padded.Seed(random.Uint64(), random.Uint64())
+	return rand.New(&padded.PCG)
 }
 
 // Sqrt is [math.Sqrt] in single precision.
