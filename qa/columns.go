@@ -9,45 +9,25 @@ import (
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
-// queries is what the head asks of the rows: one query for each row of hidden.
-type queries struct {
-	hidden matrix.Matrix
-	topics []int32
-	// candidates is nil to ask about every entity.
-	candidates [][]int32
-}
-
-// products are the parts of a cosine that add up over silos.
-type products struct {
-	dots    []float32 // query · candidate, query after query
-	squares []float32 // ‖query‖²
-}
-
-// A push is the loss's gradient for one query: dot for the product with the
-// candidate down, −dot for that with up, and square for ‖query‖².
-type push struct {
-	up, down    int32
-	dot, square float32
-}
-
-// columns is one silo's part of a cosine ranker: its rows, and the slice of the
+// Columns are one silo's part of a cosine ranker: its rows, and the slice of the
 // head's last layer that yields its columns of the query. Nothing else in the
-// ranker touches a row, and only sums of what columns returns are ever used.
-type columns struct {
+// ranker touches a row, and only sums of what Columns return are ever used.
+type Columns struct {
 	anchor, tune bool
 	weights      learn.Weights
 	last         *learn.Linear
 	rows         *learn.UnitRows
 	rowGradients *learn.SparseRows
-	undo         *learn.SparseRows // rows as they were at the last keep
+	undo         *learn.SparseRows // rows as they were at the last Keep
 
 	topics               []int32
 	query, queryGradient matrix.Matrix
-	products             products
+	products             Products
 }
 
-func newColumns(name string, config Config, rows matrix.Matrix, random *rand.Rand) *columns {
-	c := &columns{
+// NewColumns tunes rows in place, if the config says so. Its weights' names start with name.
+func NewColumns(name string, config Config, rows matrix.Matrix, random *rand.Rand) *Columns {
+	c := &Columns{
 		anchor: config.Anchor, tune: config.TuneRows,
 		rows:         learn.NewUnitRows(rows, config.RowRate),
 		rowGradients: learn.NewSparseRows(rows.Rows, rows.Cols),
@@ -57,45 +37,45 @@ func newColumns(name string, config Config, rows matrix.Matrix, random *rand.Ran
 	return c
 }
 
-func (c *columns) score(q queries) products {
-	c.topics, c.query = q.topics, c.last.Forward(q.hidden)
-	c.products.squares = c.products.squares[:0]
-	for i, topic := range q.topics {
+// Score is this silo's term of [Scorer.Score]. The result is valid until the next call.
+func (c *Columns) Score(q Queries) Products {
+	c.topics, c.query = q.Topics, c.last.Forward(q.Hidden)
+	c.products.Squares = c.products.Squares[:0]
+	for i, topic := range q.Topics {
 		query := c.query.Row(i)
 		if c.anchor {
 			kernel.Axpy(1, c.rows.Row(int(topic)), query)
 		}
-		c.products.squares = append(c.products.squares, kernel.Dot(query, query))
+		c.products.Squares = append(c.products.Squares, kernel.Dot(query, query))
 	}
-	dots := matrix.Matrix{Data: c.products.dots}
-	if q.candidates == nil {
+	dots := matrix.Matrix{Data: c.products.Dots}
+	if q.Candidates == nil {
 		dots.Resize(c.query.Rows, c.rows.Rows)
 		kernel.MatMulNT(dots, c.query, c.rows.Matrix)
 	} else {
-		starts := offsets(q.candidates)
-		dots.Resize(1, starts[len(q.candidates)])
-		parallel.Chunks(len(q.candidates), 16, func(lo, hi int) {
+		starts := offsets(q.Candidates)
+		dots.Resize(1, starts[len(q.Candidates)])
+		parallel.Chunks(len(q.Candidates), 16, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				kernel.Dots(dots.Data[starts[i]:starts[i+1]], c.query.Row(i), c.rows.Data, q.candidates[i])
+				kernel.Dots(dots.Data[starts[i]:starts[i+1]], c.query.Row(i), c.rows.Data, q.Candidates[i])
 			}
 		})
 	}
-	c.products.dots = dots.Data
+	c.products.Dots = dots.Data
 	return c.products
 }
 
-// backward returns the gradient of the last queries' hidden layer, and the
-// squared length of the gradients that it keeps for step.
-func (c *columns) backward(pushes []push) (hidden matrix.Matrix, squaredLength float32) {
+// Backward is this silo's term of [Scorer.Backward].
+func (c *Columns) Backward(pushes []Push) (hidden matrix.Matrix, squaredLength float32) {
 	c.queryGradient.Resize(c.query.Rows, c.query.Cols)
 	c.rowGradients.Reset()
 	for i, p := range pushes {
 		query, gradient := c.query.Row(i), c.queryGradient.Row(i)
-		kernel.Combine(gradient, p.dot, c.rows.Row(int(p.down)), -p.dot, c.rows.Row(int(p.up)))
-		kernel.Axpy(2*p.square, query, gradient)
-		if c.tune && p.dot != 0 {
-			kernel.Axpy(p.dot, query, c.rowGradients.Row(p.down))
-			kernel.Axpy(-p.dot, query, c.rowGradients.Row(p.up))
+		kernel.Combine(gradient, p.Dot, c.rows.Row(int(p.Down)), -p.Dot, c.rows.Row(int(p.Up)))
+		kernel.Axpy(2*p.Square, query, gradient)
+		if c.tune && p.Dot != 0 {
+			kernel.Axpy(p.Dot, query, c.rowGradients.Row(p.Down))
+			kernel.Axpy(-p.Dot, query, c.rowGradients.Row(p.Up))
 			if c.anchor {
 				kernel.Axpy(1, gradient, c.rowGradients.Row(c.topics[i]))
 			}
@@ -109,7 +89,8 @@ func (c *columns) backward(pushes []push) (hidden matrix.Matrix, squaredLength f
 	return hidden, squaredLength + c.weights.SquaredGradient()
 }
 
-func (c *columns) step(rate, scale float32) {
+// Step descends along the last gradient times scale.
+func (c *Columns) Step(rate, scale float32) {
 	c.weights.Step(rate, scale)
 	for _, row := range c.rowGradients.Touched() {
 		if !c.undo.Has(row) {
@@ -121,18 +102,23 @@ func (c *columns) step(rate, scale float32) {
 	}
 }
 
-func (c *columns) keep() {
+// Keep remembers the weights and rows.
+func (c *Columns) Keep() {
 	c.weights.Keep()
 	c.undo.Reset()
 }
 
-func (c *columns) restore() {
+// Restore returns to the last Keep.
+func (c *Columns) Restore() {
 	c.weights.Restore()
 	for _, row := range c.undo.Touched() {
 		copy(c.rows.Row(int(row)), c.undo.Row(row))
 	}
 	c.undo.Reset()
 }
+
+// Export adds the weights, and not the rows, to tensors.
+func (c *Columns) Export(tensors map[string]matrix.Matrix) { c.weights.Export(tensors) }
 
 // offsets returns where each list starts when they are laid end to end, and then their total length.
 func offsets(lists [][]int32) []int {

@@ -39,7 +39,9 @@ func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example
 		epoch := Epoch{loss, Summarize(ranks)}
 		if epoch.Dev.MRR > best {
 			best = epoch.Dev.MRR
-			ranker.Keep()
+			if err := ranker.Keep(); err != nil {
+				return err
+			}
 		}
 		if epoch.Dev.MRR >= milestone+progress {
 			milestone, stale = epoch.Dev.MRR, 0
@@ -51,8 +53,7 @@ func Fit(ctx context.Context, ranker Ranker, config Config, train, dev []Example
 			return err
 		}
 	}
-	ranker.Restore()
-	return nil
+	return ranker.Restore()
 }
 
 func learnFrom(ctx context.Context, ranker Ranker, config Config, train []Example, rate float32) (meanLoss float64, err error) {
@@ -60,11 +61,16 @@ func learnFrom(ctx context.Context, ranker Ranker, config Config, train []Exampl
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		loss, squaredLength := ranker.Gradient(batch)
+		loss, squaredLength, err := ranker.Gradient(batch)
+		if err != nil {
+			return 0, err
+		}
 		if total := float64(loss + squaredLength); math.IsNaN(total) || math.IsInf(total, 0) {
 			return 0, input.Errorf("training diverged; lower qa-rate from %v", config.Rate)
 		}
-		ranker.Step(rate, min(1, float32(config.Clip)/(learn.Sqrt(squaredLength)+1e-6)))
+		if err := ranker.Step(rate, min(1, float32(config.Clip)/(learn.Sqrt(squaredLength)+1e-6))); err != nil {
+			return 0, err
+		}
 		meanLoss += float64(loss) * float64(len(batch)) / float64(len(train))
 	}
 	return meanLoss, nil

@@ -76,7 +76,11 @@ func Evaluate(ctx context.Context, ranker Ranker, examples []Example) ([]int, er
 		for i, index := range indices {
 			batch[i] = examples[index]
 		}
-		for i, scores := range ranker.Score(batch) {
+		scored, err := ranker.Score(batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, scores := range scored {
 			ranks[indices[i]] = scores.Rank(batch[i].Answers)
 		}
 	}

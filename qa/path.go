@@ -92,14 +92,14 @@ func (p *path) describe(dst []float32, s step) {
 	}
 }
 
-func (p *path) Score(batch []Example) []Scores {
+func (p *path) Score(batch []Example) ([]Scores, error) {
 	p.forward(batch, false)
 	scores := make([]Scores, len(batch))
 	parallel.For(len(batch), func(i int) { scores[i] = p.trees[i].candidates() })
-	return scores
+	return scores, nil
 }
 
-func (p *path) Gradient(batch []Example) (loss, squaredLength float32) {
+func (p *path) Gradient(batch []Example) (loss, squaredLength float32, err error) {
 	wants := p.forward(batch, true)
 	share := 1 / float32(len(batch))
 	wantsGradient, losses := matrix.New(wants.Rows, wants.Cols), make([]float32, len(batch))
@@ -123,16 +123,17 @@ func (p *path) Gradient(batch []Example) (loss, squaredLength float32) {
 	}
 	p.network.Forward(p.taught, true)
 	p.network.Backward(stepGradients.Matrix())
-	return loss, p.weights.SquaredGradient()
+	return loss, p.weights.SquaredGradient(), nil
 }
 
-func (p *path) Step(rate, scale float32) {
+func (p *path) Step(rate, scale float32) error {
 	p.weights.Shrink(1 - rate*float32(p.WeightDecay))
 	p.weights.Step(rate, scale)
+	return nil
 }
 
-func (p *path) Keep()    { p.weights.Keep() }
-func (p *path) Restore() { p.weights.Restore() }
+func (p *path) Keep() error    { p.weights.Keep(); return nil }
+func (p *path) Restore() error { p.weights.Restore(); return nil }
 
 func (p *path) Export(tensors map[string]matrix.Matrix) {
 	p.inputs.export(tensors)

@@ -17,6 +17,11 @@ import (
 type Knowledge struct {
 	// Rows has a matrix of unit rows for each silo. A ranker may tune them in place.
 	Rows []matrix.Matrix
+	// Remote takes the place of Rows for a cosine ranker whose rows are elsewhere.
+	Remote struct {
+		Scorer          Scorer
+		Silos, Entities int
+	}
 	// Relate writes the relation vector that would carry one row to another,
 	// which follows from the embedding model's name alone.
 	Relate func(relation, head, tail []float32)
@@ -46,15 +51,15 @@ type Scores struct {
 // A Ranker scores the candidates of questions whose topics are known. It is not
 // safe for concurrent use.
 type Ranker interface {
-	Score(batch []Example) []Scores
+	Score(batch []Example) ([]Scores, error)
 	// Gradient returns the batch's mean loss and the squared length of its
 	// gradient, which it holds for Step.
-	Gradient(batch []Example) (loss, squaredLength float32)
+	Gradient(batch []Example) (loss, squaredLength float32, err error)
 	// Step descends along the gradient times scale.
-	Step(rate, scale float32)
+	Step(rate, scale float32) error
 	// Keep remembers what has been learned so far, and Restore returns to it.
-	Keep()
-	Restore()
+	Keep() error
+	Restore() error
 	// Export adds the ranker's matrices, the entity rows aside, to tensors.
 	Export(tensors map[string]matrix.Matrix)
 }

@@ -34,14 +34,14 @@ func newRelChain(b blueprint) Ranker {
 	return r
 }
 
-func (r *relChain) Score(batch []Example) []Scores {
-	mixed, _, _ := r.mix(batch, false)
-	return mixed
+func (r *relChain) Score(batch []Example) ([]Scores, error) {
+	mixed, _, _, err := r.mix(batch, false)
+	return mixed, err
 }
 
 // mix returns the scores, their two parts (all of the direct cosines, then all
 // of the chained), and each question's gate.
-func (r *relChain) mix(batch []Example, training bool) (mixed, parts []Scores, gates matrix.Matrix) {
+func (r *relChain) mix(batch []Example, training bool) (mixed, parts []Scores, gates matrix.Matrix, err error) {
 	n, hidden := len(batch), r.forward(batch, training)
 	r.both.Resize(2*n, hidden.Cols)
 	copy(r.both.Data, hidden.Data)
@@ -50,7 +50,10 @@ func (r *relChain) mix(batch []Example, training bool) (mixed, parts []Scores, g
 	for _, hop := range r.hops {
 		kernel.Axpy(1, hop.Forward(r.vectors, training).Data, chained)
 	}
-	parts, gates = r.cosines(r.both, slices.Concat(batch, batch)), r.gate.Forward(r.vectors)
+	if parts, err = r.cosines(r.both, slices.Concat(batch, batch)); err != nil {
+		return nil, nil, gates, err
+	}
+	gates = r.gate.Forward(r.vectors)
 	for i, logit := range gates.Data {
 		gate := float32(1 / (1 + math.Exp(-float64(logit))))
 		gates.Data[i] = gate
@@ -58,13 +61,16 @@ func (r *relChain) mix(batch []Example, training bool) (mixed, parts []Scores, g
 		kernel.Combine(values, gate, parts[i].Values, 1-gate, parts[n+i].Values)
 		mixed = append(mixed, Scores{parts[i].Candidates, values})
 	}
-	return mixed, parts, gates
+	return mixed, parts, gates, nil
 }
 
-func (r *relChain) Gradient(batch []Example) (loss, squaredLength float32) {
+func (r *relChain) Gradient(batch []Example) (loss, squaredLength float32, err error) {
 	n, share := len(batch), 1/float32(len(batch))
-	mixed, parts, gates := r.mix(batch, true)
-	pushes, gateGradient := make([]push, 2*n), matrix.New(n, 1)
+	mixed, parts, gates, err := r.mix(batch, true)
+	if err != nil {
+		return 0, 0, err
+	}
+	pushes, gateGradient := make([]Push, 2*n), matrix.New(n, 1)
 	for i, gate := range gates.Data {
 		c, excess := r.hinge(mixed[i], batch[i].Answers)
 		if excess == 0 {
@@ -76,7 +82,10 @@ func (r *relChain) Gradient(batch []Example) (loss, squaredLength float32) {
 		gap := direct.Values[c.wrong] - direct.Values[c.gold] - chained.Values[c.wrong] + chained.Values[c.gold]
 		gateGradient.Data[i] = share * gap * gate * (1 - gate)
 	}
-	both, squaredLength := r.backward(pushes)
+	both, squaredLength, err := r.scorer.Backward(pushes)
+	if err != nil {
+		return 0, 0, err
+	}
 	direct, chained := both.Slice(0, n), both.Slice(n, 2*n)
 	for _, hop := range r.hops {
 		hop.Backward(chained.Clone())
@@ -84,5 +93,5 @@ func (r *relChain) Gradient(batch []Example) (loss, squaredLength float32) {
 	kernel.Axpy(1, chained.Data, direct.Data)
 	r.hidden.Backward(direct)
 	r.gate.Backward(gateGradient)
-	return loss, squaredLength + r.weights.SquaredGradient()
+	return loss, squaredLength + r.weights.SquaredGradient(), nil
 }

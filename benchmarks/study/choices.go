@@ -149,7 +149,9 @@ func (f Field) anchored(value, dir string) string {
 	if name, rest, ok := strings.Cut(value, "="); ok && f.path == "named" {
 		prefix, file = name+"=", rest
 	}
-	if f.path == "" || file == "" || filepath.IsAbs(file) || f.path == "maybe" && !exists(filepath.Join(dir, file)) {
+	// A bare word is a preset even if a folder happens to have its name.
+	isPreset := f.path == "maybe" && (!strings.ContainsAny(file, "./") || !exists(filepath.Join(dir, file)))
+	if f.path == "" || file == "" || filepath.IsAbs(file) || isPreset {
 		return value
 	}
 	return prefix + filepath.Join(dir, file)

@@ -2,6 +2,7 @@ package study
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -126,7 +127,7 @@ func (c *Corpus) SiloNames() []string {
 	return names
 }
 
-// files lists every file that the settings read.
+// files lists every file that absolute settings read.
 func (s Settings) files() []string {
 	var files []string
 	for _, f := range Fields(&s) {
@@ -136,7 +137,7 @@ func (s Settings) files() []string {
 				_, file, _ := strings.Cut(text, "=")
 				files = append(files, file)
 			}
-		case f.path != "":
+		case filepath.IsAbs(f.String()):
 			files = append(files, f.String())
 		}
 	}
