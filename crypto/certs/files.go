@@ -86,7 +86,7 @@ func read[T any](path, label string, parse func(der []byte) (T, error), remedy s
 	block, rest := pem.Decode(text)
 	// A second block would be ignored, and it may be the newer revocation list.
 	if second, _ := pem.Decode(rest); block == nil || block.Type != label || second != nil {
-		return none, input.Errorf("%q must hold exactly one PEM block, a %s; %s", path, label, remedy)
+		return none, input.Errorf("%q must hold exactly one PEM block, of type %s; %s", path, label, remedy)
 	}
 	value, err := parse(block.Bytes)
 	if err != nil {

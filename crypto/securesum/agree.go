@@ -52,7 +52,7 @@ type agreement struct {
 
 	private    *ecdh.PrivateKey
 	keys       [][]byte
-	transcript []byte   // the hash of the roster and the keys
+	transcript []byte
 	secrets    [][]byte // the result
 }
 
@@ -73,8 +73,7 @@ func (a *agreement) sign(request []byte) (signature []byte, err error) {
 	if !bytes.Equal(a.keys[a.self], a.private.PublicKey().Bytes()) {
 		return nil, errors.New("this silo's own key came back swapped or replayed")
 	}
-	transcript := sha256.Sum256(slices.Concat(a.roster.digest(), request))
-	a.transcript = transcript[:]
+	a.transcript = transcript(a.roster, request)
 	return a.credentials.Sign(signaturePurpose, a.transcript)
 }
 
@@ -97,6 +96,12 @@ func (a *agreement) verify(request []byte) ([]byte, error) {
 	}
 	a.private, a.secrets = nil, secrets
 	return []byte{}, nil
+}
+
+// transcript is what every silo signs.
+func transcript(roster Roster, keys []byte) []byte {
+	hash := sha256.Sum256(slices.Concat(roster.digest(), keys))
+	return hash[:]
 }
 
 // secretWith binds the pair's places too, so that a silo which offers a copy of
