@@ -52,10 +52,14 @@ func FuzzVerify(f *testing.F) {
 	c := enrolled(f, testAuthority(f), Silo, "cast")
 	genuine, err := c.Sign("test", nil)
 	require.NoError(f, err)
-	f.Add(genuine)
-	f.Add(genuine[:100])
-	f.Add(slices.Concat(genuine, []byte{0}))
-	f.Fuzz(func(t *testing.T, signature []byte) {
+	// Each fuzzing process has its own keys, so the inputs are edits, not signatures.
+	f.Add(uint16(0), uint16(0), []byte{})
+	f.Add(uint16(100), uint16(9999), []byte{})
+	f.Add(uint16(200), uint16(1), []byte{0})
+	f.Add(uint16(9999), uint16(0), []byte{0})
+	f.Fuzz(func(t *testing.T, at, cut uint16, insert []byte) {
+		from, to := min(int(at), len(genuine)), min(int(at)+int(cut), len(genuine))
+		signature := slices.Concat(genuine[:from], insert, genuine[to:])
 		assert.Equal(t, bytes.Equal(signature, genuine), c.Verify("cast", "test", nil, signature) == nil)
 	})
 }
