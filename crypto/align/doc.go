@@ -13,7 +13,7 @@
 // name multiplies H(x) by a fresh random scalar, the point visits each silo in
 // turn, and the owner divides the random scalar out. This is the construction
 // of RFC 9497's base mode, with the key split. A name costs one multiplication
-// for each silo, and one more.
+// for each silo, and one more. A lone silo holds the whole key.
 //
 // Between silos the points travel sealed, so the server can neither read them
 // nor slip in its own. A silo that works with the server can: together they can

@@ -60,7 +60,7 @@ func decodePoint(p *edwards25519.Point, encoding []byte) error {
 	return nil
 }
 
-// allInSubgroup tests the sums of 64 random subsets, at a tenth of the cost of
+// allInSubgroup tests the sums of 64 random subsets, at a fraction of the cost of
 // testing each point. If a point is outside the subgroup, then so is a sum with
 // it or else the same sum without it. It thus escapes with chance at most 2⁻⁶⁴.
 func allInSubgroup(points []edwards25519.Point) bool {

@@ -42,14 +42,18 @@ func decrypted(t *testing.T, flooded bool, vectors ...[]uint64) ([]*rlwe.Plainte
 }
 
 // coefficients returns a polynomial's coefficients, centred on zero.
-func coefficients(r *ring.Ring, poly ring.Poly) []float64 {
+func coefficients(r *ring.Ring, poly ring.Poly) []*big.Int {
 	r.INTT(poly, poly)
 	integers := make([]*big.Int, slots)
 	for i := range integers {
 		integers[i] = new(big.Int)
 	}
 	r.PolyToBigintCentered(poly, 1, integers)
-	values := make([]float64, slots)
+	return integers
+}
+
+func approximate(integers []*big.Int) []float64 {
+	values := make([]float64, len(integers))
 	for i, integer := range integers {
 		values[i], _ = integer.Float64()
 	}
@@ -75,7 +79,7 @@ func TestErrorIsAsSmallAsDerived(t *testing.T) {
 		require.NoError(t, encoder.Encode(want, exact))
 		r := encoder.GetParameters().RingQ().AtLevel(productLevel)
 		r.Sub(products[0].Value, exact.Value, exact.Value)
-		errs := coefficients(r, exact.Value)
+		errs := approximate(coefficients(r, exact.Value))
 		assert.InEpsilon(t, errorDeviation(count), stat.StdDev(errs, nil), 0.1, "%d silos", count)
 		assert.Less(t, floats.Norm(errs, 1)/slots, errorDeviation(count), "%d silos", count)
 	}
@@ -87,15 +91,17 @@ func TestFloodingFillsItsRange(t *testing.T) {
 	r := s.productRing()
 	noise := r.NewPoly()
 	flood(r, noise)
-	values := coefficients(r, noise)
+	integers := coefficients(r, noise)
+	values := approximate(integers)
 	slices.Sort(values)
 	for i, value := range values {
 		// By the DKW inequality, chance exceeds this less than once in 10¹² runs.
 		require.InDelta(t, float64(i)/slots, value/0x1p66+0.5, 0.03)
 	}
+	// A sampler that scales up a short random number leaves the low bits empty.
 	var odd float64
-	for _, residue := range noise.Coeffs[0] {
-		odd += float64(residue % 2)
+	for _, integer := range integers {
+		odd += float64(integer.Bit(0))
 	}
 	assert.InDelta(t, 0.5, odd/slots, 0.03)
 }
