@@ -11,9 +11,9 @@ import (
 const (
 	// A grid has between so many points from 0 to a step's largest loss,
 	minStepPoints, maxStepPoints = 1 << 10, 1 << 17
-	// and so many to the root mean square of the steps' losses, which then
-	// gain under 0.1% in variance,
-	pointsPerSpread = 16
+	// and at least so many to each step's spread, whose square then grows by
+	// about 0.2% at most,
+	pointsPerSpread = 10
 	// unless the total loss would need more points than this.
 	maxPoints = 1 << 21
 )
@@ -52,7 +52,7 @@ func compose(runs []run, underP bool, tail float64, aim func(lambda, moment floa
 	// A coarse grid overstates the spread, so refining may take a few rounds.
 	s := onGrid(powerOfTwoBelow(reach / minStepPoints))
 	for {
-		finer := powerOfTwoBelow(max(math.Sqrt(s.meanSquare()/steps)/pointsPerSpread, 2*reach/maxStepPoints))
+		finer := powerOfTwoBelow(max(s.leastSpread()/pointsPerSpread, 2*reach/maxStepPoints))
 		if finer >= s.spacing() {
 			break
 		}
@@ -76,11 +76,12 @@ func powerOfTwoBelow(x float64) float64 { return math.Ldexp(1, math.Ilogb(x)) }
 
 func (s sum) spacing() float64 { return s[0].spacing }
 
-func (s sum) meanSquare() (total float64) {
+func (s sum) leastSpread() float64 {
+	least := math.Inf(1)
 	for _, a := range s {
-		total += float64(a.times) * a.meanSquare()
+		least = min(least, a.spread())
 	}
-	return total
+	return least
 }
 
 func (s sum) moment(lambda float64) (total float64) {
@@ -111,7 +112,7 @@ func (s sum) window(lambda, tail float64) (first, last int64) {
 	}
 	// Tilted mass past the end wraps around. That only adds to δ, but too much
 	// of it would loosen the bound.
-	const wrapped = 1e-10
+	const wrapped = 1e-7
 	lo, hi := edge(0, -1, tail), max(edge(0, 1, tail), edge(lambda, 1, wrapped))
 
 	for _, a := range s {

@@ -71,11 +71,13 @@ func (d losses) moment(lambda float64) float64 {
 	return peak + math.Log(sum)
 }
 
-func (d losses) meanSquare() (sum float64) {
+// spread returns the loss's root mean square.
+func (d losses) spread() float64 {
+	sum := 0.0
 	for i, m := range d.logMass {
 		sum += math.Exp(m) * d.at(i) * d.at(i)
 	}
-	return sum
+	return math.Sqrt(sum)
 }
 
 // delta returns δ(ε), the mean of max(0, 1 − exp(ε − loss)).
@@ -95,8 +97,8 @@ func (d losses) epsilon(delta float64) float64 {
 	keep, lose := math.Exp(-d.spacing), -math.Expm1(-d.spacing)
 	for i := len(d.logMass) - 1; ; i-- {
 		weight += math.Exp(d.logMass[i])
-		if i == 0 || spent+weight*lose > delta {
-			return d.at(i) + math.Log1p(max((spent-delta)/weight, -1))
+		if left := delta - spent; i == 0 || weight*lose > left {
+			return d.at(i) + math.Log1p(-min(left/weight, 1))
 		}
 		spent += weight * lose
 		weight *= keep

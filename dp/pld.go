@@ -11,7 +11,7 @@ import (
 //
 // Its approximations all raise ε: losses move to a grid in a way that can only
 // reveal more, tails that are cut off count toward δ, and so does a bound on the
-// Fourier transform's round-off. Together they typically cost under 0.1% of ε.
+// Fourier transform's round-off. Together they typically cost about 0.1% of ε.
 // They cost more, and [RDP] may do better, past ten million steps or when a δ
 // below 1e-12 meets a very low sample rate.
 var PLD PLDAccountant
