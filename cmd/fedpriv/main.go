@@ -49,7 +49,7 @@ func newApp() *cli.App {
 		Usage:       "question answering over a knowledge graph split between silos, and what it leaks",
 		Description: "Start with: fedpriv demo",
 		Commands: []*cli.Command{
-			demoCommand(), trainCommand(), sweepCommand(), attackCommand(), reportCommand(), dataCommand(),
+			demoCommand(), trainCommand(), sweepCommand(), attackCommand(), reportCommand(), dataCommand(), dpCommand(),
 		},
 		Action:                    needCommand,
 		OnUsageError:              wrongUsage,
