@@ -11,7 +11,9 @@ type Study struct {
 	Title     string
 	Synthetic bool     // the data are made up, which every file then says
 	Notes     []string // caveats, shown beside the figures
-	Cells     []Cell
+	// Assumptions are what the cells' guarantees rest on, and are shown with them.
+	Assumptions []string
+	Cells       []Cell
 }
 
 // A Cell is one run. Cells that differ only in their seed are averaged.
@@ -22,9 +24,13 @@ type Cell struct {
 	Dev, Test    Accuracy
 	Ranks        []int   // each test question's rank, 0 for a miss
 	Floor        float64 // test MRR with no graph: the commonest answers for the wording
-	EdgesExposed float64 // share of true edges that the neighbour lists gave the server
+	EdgesExposed float64 // share of true edges that the neighbour lists gave the server, or NaN
 	Attacks      []Attack
+	Guarantee    *Guarantee // nil where there is none
 }
+
+// A Guarantee is differential privacy for one triple, over the server's whole view.
+type Guarantee struct{ Epsilon, Delta float64 }
 
 // A Setting is one choice that a run was made with. The one named "sigma" is a
 // number, or one for each silo, as in "cast=0.1,creators=0.05".
