@@ -20,9 +20,9 @@ type analysis struct {
 	varying []string
 	axis    string   // the setting along the x axis, if any
 	stops   []string // its values, in order
-	numeric bool     // they are several, and all numbers
+	numeric bool     // they are drawn as numbers, not as categories
 	facets  []facet
-	rows    []row // of all facets
+	rows    []row // all of them, drawn or not
 }
 
 // A row holds the runs that differ only in their seed.
@@ -30,55 +30,90 @@ type row []Cell
 
 // A facet holds the rows that differ only in the setting along the x axis.
 type facet struct {
-	title string
-	rows  []row
+	title      string
+	conditions string // the title, less the mechanism
+	rows       []row
+	ceiling    row // empty unless the axis is ε and a ceiling was run
 }
+
+func (f facet) has(m measure) bool { return m.over(slices.Concat(f.rows...)).Runs > 0 }
 
 func analyse(s Study) (*analysis, error) {
 	if len(s.Cells) == 0 {
 		return nil, input.Errorf("there is nothing to report; name at least one run")
 	}
+	if err := checkGuarantees(s.Cells); err != nil {
+		return nil, err
+	}
 	a := &analysis{Study: s}
 	a.Title = cmp.Or(s.Title, "Accuracy and leakage")
 	a.sortSettings()
-	others := slices.DeleteFunc(slices.Clone(a.varying), func(name string) bool { return name == a.axis })
-	for _, cells := range group(s.Cells, func(c Cell) string { return fmt.Sprintf("%q", c.values(others)) }) {
-		slices.SortStableFunc(cells, func(p, q Cell) int { return cmp.Compare(a.stop(p), a.stop(q)) })
-		f := facet{title: cells[0].describe(others...)}
-		for _, runs := range group(cells, a.stop) {
-			if err := checkSeeds(runs); err != nil {
-				return nil, err
-			}
-			f.rows = append(f.rows, runs)
+	a.pickAxis()
+	a.arrange()
+	for _, r := range a.rows {
+		if err := checkSeeds(r); err != nil {
+			return nil, err
 		}
-		a.facets, a.rows = append(a.facets, f), append(a.rows, f.rows...)
+		if len(distinct(r, Cell.guaranteed)) > 1 {
+			return nil, input.Errorf("of the runs with the settings of %q, only some have a guarantee; report on them apart", r[0].Run)
+		}
 	}
 	return a, nil
 }
 
-// sortSettings tells the fixed settings from the varying, and picks the axis:
-// σ if it varies, and otherwise the setting with the most values.
+// sortSettings tells the fixed settings from the varying.
 func (a *analysis) sortSettings() {
-	var settings []Setting
-	for _, c := range a.Cells {
-		settings = append(settings, c.Settings...)
-	}
-	a.stops = []string{""}
+	settings := slices.Concat(each(a.Cells, func(c Cell) []Setting { return c.Settings })...)
 	for _, name := range distinct(settings, func(s Setting) string { return s.Name }) {
-		values := distinct(a.Cells, func(c Cell) string { return c.value(name) })
-		if len(values) == 1 {
+		if values := a.valuesOf(name); len(values) == 1 {
 			a.fixed = append(a.fixed, Setting{name, values[0]})
 		} else {
 			a.varying = append(a.varying, name)
 		}
-		sigmaVaries := slices.Contains(a.varying, sigma)
-		if name == sigma && (sigmaVaries || a.axis == "") || !sigmaVaries && len(values) > len(a.stops) {
-			a.axis, a.stops = name, values
-		}
 	}
-	a.numeric = len(a.stops) > 1 && !slices.ContainsFunc(a.stops, func(v string) bool { return !finite(parse(v)) })
+}
+
+// pickAxis takes the dial, ε or σ, if it varies or nothing else does, and
+// otherwise the setting with the most values.
+func (a *analysis) pickAxis() {
+	dial, candidates := sigma, a.varying
+	if a.private() {
+		dial, candidates = epsilon, without(a.varying, mechanism)
+	}
+	if len(candidates) > 0 && !slices.Contains(candidates, dial) {
+		a.axis = slices.MaxFunc(candidates, func(p, q string) int { return len(a.valuesOf(p)) - len(a.valuesOf(q)) })
+	} else if a.private() || !slices.Equal(a.valuesOf(dial), []string{""}) {
+		a.axis = dial
+	}
+	a.stops = a.valuesOf(a.axis)
+	a.numeric = a.againstEpsilon() || len(a.stops) > 1 && !slices.ContainsFunc(a.stops, func(v string) bool { return !finite(parse(v)) })
 	if a.numeric {
 		slices.SortStableFunc(a.stops, func(p, q string) int { return cmp.Compare(parse(p), parse(q)) })
+	}
+}
+
+func (a *analysis) againstEpsilon() bool { return a.private() && a.axis == epsilon }
+
+// arrange sorts the cells into rows and facets. A row with no guarantee has no
+// place along ε, so there it is a ceiling or is left to the tables.
+func (a *analysis) arrange() {
+	others := without(a.varying, a.axis)
+	conditions := without(others, mechanism)
+	for _, compared := range groupBy(a.Cells, conditions) {
+		ceiling := slices.DeleteFunc(slices.Clone(compared), func(c Cell) bool { return !a.againstEpsilon() || !c.isCeiling() })
+		for _, cells := range groupBy(compared, others) {
+			slices.SortStableFunc(cells, func(p, q Cell) int { return cmp.Compare(a.stop(p), a.stop(q)) })
+			f := facet{title: cells[0].describe(others...), conditions: cells[0].describe(conditions...), ceiling: ceiling}
+			for _, runs := range group(cells, a.stop) {
+				a.rows = append(a.rows, runs)
+				if !a.againstEpsilon() || !row(runs).unguaranteed() {
+					f.rows = append(f.rows, runs)
+				}
+			}
+			if len(f.rows) > 0 {
+				a.facets = append(a.facets, f)
+			}
+		}
 	}
 }
 
@@ -96,6 +131,21 @@ func checkSeeds(runs []Cell) error {
 // stop returns the index of the cell's place on the axis.
 func (a *analysis) stop(c Cell) int { return slices.Index(a.stops, c.value(a.axis)) }
 
+// x returns the row's place along the axis. For ε it is what holds, not what was asked for.
+func (a *analysis) x(r row) float64 {
+	switch {
+	case a.againstEpsilon():
+		return r.guarantee().Epsilon
+	case a.numeric:
+		return parse(r[0].value(a.axis))
+	}
+	return float64(a.stop(r[0]))
+}
+
+func (a *analysis) valuesOf(name string) []string {
+	return distinct(a.Cells, func(c Cell) string { return c.value(name) })
+}
+
 // keys returns the settings that head a table's rows.
 func (a *analysis) keys() []string {
 	if len(a.varying) == 0 && a.axis != "" {
@@ -109,7 +159,11 @@ func (a *analysis) attacks() []Attack {
 	return slices.Concat(each(a.Cells, func(c Cell) []Attack { return c.Attacks })...)
 }
 
-func (a *analysis) attacked() bool { return slices.ContainsFunc(a.attacks(), genuine) }
+func (c Cell) attacked() bool { return slices.ContainsFunc(c.Attacks, genuine) }
+
+func (a *analysis) attacked() bool { return slices.ContainsFunc(a.Cells, Cell.attacked) }
+
+func (a *analysis) partlyAttacked() bool { return len(distinct(a.Cells, Cell.attacked)) > 1 }
 
 func (a *analysis) silos() []string {
 	return distinct(a.attacks(), func(a Attack) string { return a.Silo })
@@ -121,6 +175,9 @@ func (a *analysis) has(m measure) bool { return m.over(a.Cells).Runs > 0 }
 func (c Cell) seeded() bool { return c.Seed != "" }
 
 func (c Cell) value(name string) string {
+	if name == epsilon && c.isCeiling() {
+		return "" // its 0 would read as perfect privacy
+	}
 	for _, s := range c.Settings {
 		if s.Name == name {
 			return s.Value
@@ -137,10 +194,7 @@ func (c Cell) describe(names ...string) string {
 
 // symbol returns a setting's name as people write it.
 func symbol(name string) string {
-	if name == sigma {
-		return "σ"
-	}
-	return name
+	return cmp.Or(map[string]string{sigma: "σ", epsilon: "target ε", delta: "target δ"}[name], name)
 }
 
 // parse returns a setting's value as a number, or NaN.
@@ -150,6 +204,15 @@ func parse(value string) float64 {
 		return math.NaN()
 	}
 	return number
+}
+
+func without(names []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other == name })
+}
+
+// groupBy gathers the cells that agree in the named settings.
+func groupBy(cells []Cell, names []string) [][]Cell {
+	return group(cells, func(c Cell) string { return fmt.Sprintf("%q", c.values(names)) })
 }
 
 // group gathers the items that share a key, in order of first appearance.

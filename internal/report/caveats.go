@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A label says that the figures are not those of a real deployment.
@@ -33,13 +34,69 @@ func (a *analysis) intervalNote() string {
 	return fmt.Sprintf("Means over %d seeds, with 95%% Student t intervals.", most)
 }
 
+// attackNote says what the main table's attack figures are, and where there are none.
+func (a *analysis) attackNote() string {
+	const strongest = "Each attack figure is that of the strongest attack on the worst silo, taken per seed."
+	switch {
+	case !a.attacked():
+		return "No attack was run, so leakage from the embeddings was not measured."
+	case a.partlyAttacked():
+		return strongest + " " + unattackedNote
+	}
+	return strongest
+}
+
+const unattackedNote = "Some runs were not attacked: a missing figure means not measured, not that nothing leaks."
+
+// exposureNote says what the share of edges exposed is, if any run has one.
+func (a *analysis) exposureNote() string {
+	switch {
+	case !a.has(exposed):
+		return ""
+	case a.private():
+		return "Edges exposed is the share of true edges in the server's neighbour lists. " +
+			"Under a guarantee the lists are randomised, and those edges stand among invented ones."
+	}
+	return "Edges exposed is the share of true edges in the server's neighbour lists, whatever σ is."
+}
+
 // tableNotes say how to read the main table.
 func (a *analysis) tableNotes() []string {
-	attacks := "No attack was run, so leakage from the embeddings was not measured."
-	if a.attacked() {
-		attacks = "Each attack figure is that of the strongest attack on the worst silo, taken per seed."
+	return slices.DeleteFunc([]string{a.intervalNote(), a.attackNote(), a.exposureNote()}, func(note string) bool { return note == "" })
+}
+
+// A caveat is a limit on what the figures mean. The page adds the reason.
+type caveat struct{ Claim, Reason string }
+
+func (a *analysis) caveats() (caveats []caveat) {
+	add := func(applies bool, claim, reason string) {
+		if applies {
+			caveats = append(caveats, caveat{claim, reason})
+		}
 	}
-	return []string{a.intervalNote(), attacks, "Edges exposed is the share of true edges in the server's neighbour lists, whatever σ is."}
+	add(a.private(), "ε is per triple, for the server's whole view of one run, under the listed assumptions.",
+		"A fact or a person with k triples gets kε, and the ε of several runs on the same triples add up.")
+	add(slices.ContainsFunc(a.Cells, func(c Cell) bool { return c.guaranteed() && c.seeded() }),
+		"The ε of a seeded run is that of a simulation.",
+		"It would hold with secret noise. Whoever knows the seed can draw the same noise again.")
+	add(a.private() && slices.ContainsFunc(a.rows, row.unguaranteed), "Rows with a dash for ε have no guarantee.",
+		"They are there for comparison. Perturbation by σ would not give them one.")
+	add(!a.private(), "Perturbation has no ε and gives no guarantee.",
+		"One triple can move every trained row, so adding noise of size σ to the rows is not differential privacy. Nor does the noise touch the neighbour lists.")
+	add(true, "An attack that finds nothing proves nothing.",
+		"These figures show what the attacks tried here recovered. A better attack may recover more.")
+	return caveats
+}
+
+// assumptions are those of the guarantees, if there are any guarantees.
+func (a *analysis) assumptions() []string {
+	switch {
+	case !a.private():
+		return nil
+	case len(a.Assumptions) == 0:
+		return []string{"The runs did not record what their guarantees assume."}
+	}
+	return a.Assumptions
 }
 
 // footnotes go with the main table wherever it appears without the page.
@@ -47,7 +104,8 @@ func (a *analysis) footnotes() []string {
 	return slices.Concat(
 		each(a.labels(), func(l label) string { return l.Name + ": " + l.Meaning }),
 		a.tableNotes(),
-		[]string{"Perturbation has no ε and gives no guarantee. An attack that finds nothing proves nothing."},
+		[]string{strings.Join(each(a.caveats(), func(c caveat) string { return c.Claim }), " ")},
+		each(a.assumptions(), func(text string) string { return "Assumption: " + strings.TrimSuffix(text, ".") + "." }),
 		a.Notes,
 	)
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 )
 
@@ -12,9 +14,13 @@ const (
 )
 
 // tradeoff puts accuracy and leakage on the same axes, a panel for each facet.
+// A study with guarantees has its frontier instead.
 func (a *analysis) tradeoff() figure {
+	if a.private() {
+		return a.frontier()
+	}
 	f := a.figure(each(a.facets, func(f facet) Panel {
-		return a.panel(f.title, "Accuracy and leakage",
+		return a.panel(a.flagged(f.title, slices.Concat(f.rows...)), "Accuracy and leakage",
 			a.level(f, "Edges exposed (neighbour lists)", exposed, look{color: grey, broad: true}),
 			a.line(f, "Test MRR", testMRR, plainLook(0)),
 			a.level(f, "MRR with no graph", floor, plainLook(0)),
@@ -39,6 +45,9 @@ func (a *analysis) tradeoff() figure {
 func (a *analysis) leakage() figure {
 	var panels []Panel
 	for _, f := range a.facets {
+		if !slices.ContainsFunc(slices.Concat(f.rows...), Cell.attacked) {
+			continue
+		}
 		for _, s := range []score{auc, tpr01, precision} {
 			if !a.has(s.best(genuine)) {
 				continue
@@ -48,13 +57,17 @@ func (a *analysis) leakage() figure {
 				series = append(series, a.line(f, silo, s.best(genuine.on(silo)), plainLook(i)))
 			}
 			panels = append(panels, a.panel(f.title, s.label, append(series,
+				a.ceiling(f, s.best(genuine)),
 				a.level(f, "Chance", s.chanceOfBest(genuine), look{color: grey, broad: true}),
 				a.level(f, "Control: withheld triples", s.best(control("withheld")), look{color: ink}),
 				a.level(f, "Control: rows of noise", s.best(control("noise")), look{color: ink, dashes: dotted}),
 			)...))
 		}
 	}
-	return a.figure(panels, a.intervalRemark())
+	if _, most := a.seeds(); most == 1 {
+		return a.figure(panels, "One seed")
+	}
+	return a.figure(panels, "95% intervals over seeds")
 }
 
 // curves draws a panel of ROC curves for each facet and silo. A mean of curves
@@ -124,6 +137,12 @@ func (a *analysis) figure(panels []Panel, remark string) figure {
 		f.columns = 2
 	}
 	f.remarks = append(each(a.labels(), func(l label) string { return l.Name }), remark)
+	if a.private() {
+		f.remarks = append(f.remarks, "ε is per triple, under the report's assumptions")
+	}
+	if a.partlyAttacked() {
+		f.remarks = append(f.remarks, "Some runs were not attacked")
+	}
 	if len(panels) > maxPanels {
 		f.remarks = append(f.remarks, fmt.Sprintf("The first %d of %d panels; the tables have every row", maxPanels, len(panels)))
 	}
@@ -135,26 +154,37 @@ func (a *analysis) panel(title, yLabel string, series ...Series) Panel {
 	p := Panel{Title: title, XLabel: a.axis, YLabel: yLabel, Series: series, shares: true}
 	if a.axis == sigma {
 		p.XLabel = "Perturbation σ"
+	} else if a.againstEpsilon() {
+		p.XLabel = "ε per triple"
 	}
 	if a.numeric {
-		first, last := parse(a.stops[0]), parse(a.stops[len(a.stops)-1])
-		p.logX = first > 0 && last >= 100*first
-	} else {
-		p.Categories = each(a.stops, func(value string) string { return cmp.Or(value, "–") })
+		xs := slices.DeleteFunc(each(a.rows, a.x), math.IsNaN)
+		p.logX = slices.Min(xs) > 0 && slices.Max(xs) >= 100*slices.Min(xs)
+		p.fromZero = a.againstEpsilon() && !p.logX
+		return p
+	}
+	p.Categories = make([]string, len(a.stops))
+	for _, cells := range group(a.Cells, a.stop) {
+		p.Categories[a.stop(cells[0])] = a.flagged(cmp.Or(cells[0].value(a.axis), "–"), cells)
 	}
 	return p
+}
+
+// flagged marks the name of cells that alone were not attacked, lest their
+// missing bars or lines be read as zeros.
+func (a *analysis) flagged(name string, cells []Cell) string {
+	if a.attacked() && !slices.ContainsFunc(cells, Cell.attacked) {
+		return name + " (not attacked)"
+	}
+	return name
 }
 
 // line follows a measure along the axis.
 func (a *analysis) line(f facet, name string, m measure, l look) Series {
 	s := Series{Name: name, look: l}
 	for _, r := range f.rows {
-		x := float64(a.stop(r[0]))
-		if a.numeric {
-			x = parse(r[0].value(a.axis))
-		}
 		e := m.over(r)
-		s.Points = append(s.Points, Point{x, e.Mean, e.Interval.Low, e.Interval.High})
+		s.Points = append(s.Points, Point{a.x(r), e.Mean, e.Interval.Low, e.Interval.High})
 	}
 	return s
 }

@@ -21,12 +21,17 @@ func (a *analysis) writeJSON(w io.Writer) error {
 	}
 	type result struct {
 		Settings   map[string]string   `json:"settings"`
+		Epsilon    *float64            `json:"epsilon"`
+		Delta      *float64            `json:"delta"`
 		Simulation bool                `json:"simulation"`
 		Runs       []run               `json:"runs"`
 		Measures   map[string]estimate `json:"measures"`
 	}
 	results := each(a.rows, func(r row) result {
-		out := result{map[string]string{}, slices.ContainsFunc(r, Cell.seeded), nil, map[string]estimate{}}
+		out := result{Settings: map[string]string{}, Simulation: slices.ContainsFunc(r, Cell.seeded), Measures: map[string]estimate{}}
+		if g := r.guarantee(); !r.unguaranteed() {
+			out.Epsilon, out.Delta = &g.Epsilon, &g.Delta
+		}
 		out.Runs = each(r, func(c Cell) run { return run{c.Seed, c.Run, c.Test.Questions} })
 		for _, s := range r[0].Settings {
 			out.Settings[s.Name] = s.Value
@@ -41,13 +46,14 @@ func (a *analysis) writeJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
-		Version   int      `json:"format_version"`
-		Title     string   `json:"title"`
-		Synthetic bool     `json:"synthetic"`
-		Notes     []string `json:"notes"`
-		Varying   []string `json:"varying"`
-		Rows      []result `json:"rows"`
-	}{formatVersion, a.Title, a.Synthetic, a.footnotes(), append([]string{}, a.varying...), results})
+		Version     int      `json:"format_version"`
+		Title       string   `json:"title"`
+		Synthetic   bool     `json:"synthetic"`
+		Notes       []string `json:"notes"`
+		Assumptions []string `json:"assumptions"`
+		Varying     []string `json:"varying"`
+		Rows        []result `json:"rows"`
+	}{formatVersion, a.Title, a.Synthetic, a.footnotes(), append([]string{}, a.assumptions()...), append([]string{}, a.varying...), results})
 }
 
 // writeTable writes a record for each row.
@@ -114,12 +120,19 @@ func (a *analysis) writeRanks(w io.Writer) error {
 
 // csvHead and csvRecord start every CSV file with the same columns.
 func (a *analysis) csvHead(more ...string) []string {
-	return each(slices.Concat(a.keys(), []string{"synthetic", "simulation"}, more), csvText)
+	keys := each(a.keys(), func(name string) string {
+		if name == epsilon || name == delta {
+			return "target_" + name
+		}
+		return name
+	})
+	return each(slices.Concat(keys, []string{"epsilon", "delta", "synthetic", "simulation"}, more), csvText)
 }
 
 func (a *analysis) csvRecord(r row, more ...string) []string {
 	labels := each([]bool{a.Synthetic, slices.ContainsFunc(r, Cell.seeded)}, strconv.FormatBool)
-	return each(slices.Concat(r[0].values(a.keys()), labels, more), csvText)
+	g := r.guarantee()
+	return each(slices.Concat(r[0].values(a.keys()), []string{csvNumber(g.Epsilon), csvNumber(g.Delta)}, labels, more), csvText)
 }
 
 // csvText keeps a spreadsheet from taking text for a formula.

@@ -35,8 +35,9 @@ type Panel struct {
 	LogY                  bool
 	Series                []Series
 
-	logX   bool
-	shares bool // Y runs from 0 to 1
+	logX     bool
+	fromZero bool // X starts at 0
+	shares   bool // Y runs from 0 to 1
 }
 
 // WriteFigure draws panels in a grid above one legend, as SVG and as PDF.

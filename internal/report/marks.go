@@ -149,7 +149,8 @@ func (m marks) line(f frame, s Series) {
 		}
 	}
 	for _, path := range paths {
-		if len(path) == 1 && s.Dashed { // it has no marker, and would not show
+		if n := len(path); n > 0 && s.Dashed && len(m.Categories) == 0 && math.Abs(float64(path[n-1].X-path[0].X)) < 4 {
+			// It has no marker, and would not show.
 			path = []vg.Point{path[0].Sub(vg.Point{X: gutter}), path[0].Add(vg.Point{X: gutter})}
 		}
 		if len(m.Categories) > 0 && !s.look.broad { // to show on a bar of its own colour

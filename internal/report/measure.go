@@ -79,8 +79,8 @@ func control(name string) filter { return func(a Attack) bool { return a.Control
 
 func (f filter) on(silo string) filter { return func(a Attack) bool { return f(a) && a.Silo == silo } }
 
-func (f filter) knowing(knowledge string) filter {
-	return func(a Attack) bool { return f(a) && a.Knowledge == knowledge }
+func (f filter) within(by breakdown, part string) filter {
+	return func(a Attack) bool { return f(a) && by.of(a) == part }
 }
 
 // strongest returns the run's best attack by this score, or the zero Attack.

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg/draw"
@@ -54,23 +55,37 @@ func (d drawing) inline() (template.HTML, error) {
 }
 
 type pageSilo struct {
-	Name    string
-	Attacks string
-	Table   table
+	Name            string
+	Attacks         string
+	Strongest, Each table
 }
 
 func (a *analysis) writePage(w io.Writer, figures map[string]figure) error {
 	silos := each(a.silos(), func(silo string) pageSilo {
-		names := distinct(a.attacksOn(silo), func(a Attack) string { return a.Attack + " (knowledge: " + a.Knowledge + ")" })
-		return pageSilo{silo, strings.Join(names, ", "), a.siloTable(silo)}
+		names := each(group(a.attacksOn(silo), byKnowledge.of), func(same []Attack) string {
+			return strings.Join(distinct(same, byAttack.of), ", ") + " (knowledge: " + same[0].Knowledge + ")"
+		})
+		return pageSilo{silo, strings.Join(names, "; "), a.siloTable(silo, byKnowledge), a.siloTable(silo, byAttack)}
 	})
 	seeds := distinct(a.Cells, func(c Cell) string { return cmp.Or(c.Seed, "unseeded") })
+	var fixed []Setting
+	var unset []string
+	for _, s := range a.fixed {
+		if s.Value == "" {
+			unset = append(unset, s.Name)
+		} else {
+			fixed = append(fixed, s)
+		}
+	}
 	return page.Execute(w, map[string]any{
 		"Style": template.CSS(pageStyle), "Title": a.Title, "Labels": a.labels(), "Notes": a.Notes,
 		"Tradeoff": figures["tradeoff"].pieces(), "Leakage": figures["silos"].pieces(), "Curves": figures["roc"].pieces(),
 		"Exposed": extent(each(a.Cells, exposed.of)),
 		"Table":   a.mainTable(), "TableNotes": a.tableNotes(),
-		"Attacked": a.attacked(), "Silos": silos,
-		"Fixed": a.fixed, "Seeds": strings.Join(seeds, ", "),
+		"Private": a.private(), "AgainstEpsilon": a.againstEpsilon(), "Caveats": a.caveats(), "Assumptions": a.assumptions(),
+		"Ceiling":      slices.ContainsFunc(a.facets, func(f facet) bool { return len(f.ceiling) > 0 }),
+		"ExposureNote": a.exposureNote(), "AttackNote": a.attackNote(),
+		"Attacked": a.attacked(), "PartlyAttacked": a.partlyAttacked(), "Silos": silos,
+		"Fixed": fixed, "Unset": strings.Join(unset, ", "), "Seeds": strings.Join(seeds, ", "),
 	})
 }

@@ -83,6 +83,9 @@ func (p Panel) setRanges(x, y *plot.Axis) bool {
 	if x.Min > x.Max {
 		return false
 	}
+	if p.fromZero {
+		include(x, 0)
+	}
 	switch bars := len(p.Categories) > 0; {
 	case p.shares:
 		y.Min, y.Max = 0, 1

@@ -33,7 +33,9 @@ type Cell struct {
 type Guarantee struct{ Epsilon, Delta float64 }
 
 // A Setting is one choice that a run was made with. The one named "sigma" is a
-// number, or one for each silo, as in "cast=0.1,creators=0.05".
+// number, or one for each silo, as in "cast=0.1,creators=0.05". "dp" names a
+// mechanism and "epsilon" its target. A run whose "dp" is "none" and "epsilon" is
+// "0" is the non-private ceiling of the runs that share all its other settings.
 type Setting struct{ Name, Value string }
 
 // Accuracy scores the answers to a set of questions.

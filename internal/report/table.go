@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,15 +38,27 @@ func word(text string) entry { return entry{Text: text} }
 
 // decimal gives three places, or as many as it takes not to round a leak to zero.
 func decimal(v float64) string {
-	places := 3
-	if v > 0 && v < 0.0005 {
-		places = min(int(math.Ceil(-math.Log10(v))), 12)
+	places := placesFor(v)
+	text := strconv.FormatFloat(v, 'f', places, 64)
+	if places > 3 {
+		return strings.TrimSuffix(text, "0") // 0.000096 is 0.0001, not 0.00010
 	}
-	return strconv.FormatFloat(v, 'f', places, 64)
+	return text
+}
+
+func placesFor(v float64) int {
+	if v > 0 && v < 0.0005 {
+		return min(int(math.Ceil(-math.Log10(v))), 12)
+	}
+	return 3
 }
 
 // extent gives the least and the greatest value, or one if they read the same.
+// It is empty if none is a number.
 func extent(values []float64) string {
+	if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
+		return ""
+	}
 	return strings.Join(slices.Compact([]string{decimal(slices.Min(values)), decimal(slices.Max(values))}), " to ")
 }
 
@@ -58,7 +71,8 @@ func (m measure) entry(r row) entry {
 	result := entry{Text: decimal(e.Mean), Number: true}
 	if e.Interval.High > e.Interval.Low {
 		// Rounded up, so that no interval looks narrower than it is.
-		result.Margin = "± " + decimal(math.Ceil((e.Interval.High-e.Mean)*1000)/1000)
+		scale := math.Pow10(placesFor(e.Mean))
+		result.Margin = "± " + decimal(math.Ceil((e.Interval.High-e.Mean)*scale)/scale)
 		if e.Interval.Over == overQuestions {
 			result.Margin += "†"
 		}
@@ -71,7 +85,9 @@ func (m measure) entry(r row) entry {
 
 func (a *analysis) keyHead() []entry { return each(each(a.keys(), symbol), word) }
 
-func (a *analysis) keyEntries(r row) []entry { return each(r[0].values(a.keys()), word) }
+func (a *analysis) keyEntries(r row) []entry {
+	return each(r[0].values(a.keys()), func(value string) entry { return word(cmp.Or(value, "–")) })
+}
 
 // seeds returns the fewest and the most runs in a row.
 func (a *analysis) seeds() (fewest, most int) {
@@ -88,6 +104,10 @@ func (a *analysis) mainTable() table {
 			t.Body[i] = append(t.Body[i], of(r))
 		}
 	}
+	if a.private() {
+		column("ε", func(r row) entry { return bound(r.guarantee().Epsilon) })
+		column("δ", func(r row) entry { return bound(r.guarantee().Delta) })
+	}
 	if fewest, most := a.seeds(); fewest != most {
 		column("Seeds", func(r row) entry { return entry{Text: strconv.Itoa(len(r)), Number: true} })
 	}
@@ -99,13 +119,24 @@ func (a *analysis) mainTable() table {
 	return t
 }
 
-// siloTable has, for each kind of knowledge, the strongest attack on the silo
-// beside the strongest of each control.
-func (a *analysis) siloTable(silo string) table {
+// A breakdown is a way to divide a silo's attacks.
+type breakdown struct {
+	head string
+	of   func(Attack) string
+}
+
+var (
+	byKnowledge = breakdown{"Knowledge", func(a Attack) string { return a.Knowledge }}
+	byAttack    = breakdown{"Name", func(a Attack) string { return a.Attack }}
+)
+
+// siloTable has, for each part of the breakdown, the strongest attack on the silo
+// beside the strongest of each control. Rows with no such attack are left out.
+func (a *analysis) siloTable(silo string, by breakdown) table {
 	scores := slices.DeleteFunc([]score{auc, tpr1, tpr01, precision}, func(s score) bool {
 		return !a.has(s.best(genuine.on(silo)))
 	})
-	t := table{Head: append(a.keyHead(), word("Knowledge"))}
+	t := table{Head: append(a.keyHead(), word(by.head))}
 	t.Groups = []span{{Columns: len(t.Head)}}
 	for _, s := range scores {
 		t.Groups = append(t.Groups, span{s.label, a.chanceOn(silo, s), 3})
@@ -114,10 +145,13 @@ func (a *analysis) siloTable(silo string) table {
 			t.Head = append(t.Head, entry{Text: label, Number: true, Aside: true})
 		}
 	}
-	for _, knowledge := range distinct(a.attacksOn(silo), func(a Attack) string { return a.Knowledge }) {
-		among := func(name string) filter { return control(name).on(silo).knowing(knowledge) }
+	for _, part := range distinct(a.attacksOn(silo), by.of) {
+		among := func(name string) filter { return control(name).on(silo).within(by, part) }
 		for _, r := range a.rows {
-			entries := append(a.keyEntries(r), word(knowledge))
+			if !slices.ContainsFunc(r, func(c Cell) bool { return slices.ContainsFunc(c.Attacks, among("")) }) {
+				continue
+			}
+			entries := append(a.keyEntries(r), word(part))
 			for _, s := range scores {
 				entries = append(entries, s.best(among("")).entry(r))
 				for _, m := range []measure{s.best(among("withheld")), s.best(among("noise"))} {

@@ -19,7 +19,7 @@ import (
 //	table.tex           the page's main table
 //	attacks.csv         every attack of every run, controls included
 //	ranks.csv           every test question's rank in every run
-//	tradeoff.svg, .pdf  accuracy and leakage in one picture
+//	tradeoff.svg, .pdf  accuracy and leakage in one picture, against ε if there are guarantees
 //	silos.svg, .pdf     leakage per silo, if there are attacks
 //	roc.svg, .pdf       ROC curves, if the attacks have any
 //

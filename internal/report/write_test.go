@@ -170,7 +170,7 @@ func TestSiloTableKeepsSilosControlsAndKnowledgeApart(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t,
 		[][]string{{"none", "0.800", "0.600", "0.500"}, {"schema", "0.900", "–", "–"}},
-		each(a.siloTable("cast").Body, func(line []entry) []string { return each(line, entry.String) }))
+		each(a.siloTable("cast", byKnowledge).Body, func(line []entry) []string { return each(line, entry.String) }))
 }
 
 func TestAxis(t *testing.T) {
@@ -259,4 +259,9 @@ func TestWriteRefuses(t *testing.T) {
 	assert.True(t, input.Is(err))
 
 	assert.ErrorIs(t, Write(filepath.Join(t.TempDir(), "missing"), Study{Cells: []Cell{cell}}), os.ErrNotExist)
+}
+
+func TestSmallFiguresKeepTheirDigits(t *testing.T) {
+	assert.Equal(t, "0.0001", decimal(0.000096))
+	assert.Equal(t, "0.00004 ± 0.00002", exposed.entry(row{{EdgesExposed: 0.000039}, {EdgesExposed: 0.000041}}).String())
 }
