@@ -2,79 +2,32 @@ package fed
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/fedpriv/fedpriv/fed/wire"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
-// protocol is the version of the messages and of their order.
-const protocol = 1
-
-// A Conn carries messages between one silo and the server.
-type Conn interface {
-	Send(*wire.Message) error
-	Recv() (*wire.Message, error)
-}
-
-// Pipe returns the two ends of a connection within one process, which fail
-// once ctx ends. Messages are encoded, so the parties share no memory.
-func Pipe(ctx context.Context) (silo, server Conn) {
-	up, down := make(chan []byte, 1), make(chan []byte, 1)
-	return pipe{ctx, up, down}, pipe{ctx, down, up}
-}
-
-type pipe struct {
-	ctx     context.Context
-	out, in chan []byte
-}
-
-func (p pipe) Send(m *wire.Message) error {
-	encoded, err := proto.Marshal(m)
-	if err != nil {
-		return err
-	}
-	select {
-	case p.out <- encoded:
-		return nil
-	case <-p.ctx.Done():
-		return p.ctx.Err()
-	}
-}
-
-func (p pipe) Recv() (*wire.Message, error) {
-	select {
-	case encoded := <-p.in:
-		m := new(wire.Message)
-		return m, proto.Unmarshal(encoded, m)
-	case <-p.ctx.Done():
-		return nil, p.ctx.Err()
-	}
-}
-
 // A link is a party's connection to one peer. Everything that passes is entered
 // in the party's View, and nothing that arrives is trusted.
 type link struct {
-	conn Conn
-	peer string
-	view *View
+	stream *stream
+	peer   string
+	view   *View
 }
 
 func (l link) send(m *wire.Message) error {
 	l.view.record(l.peer, "sent", m)
-	return l.conn.Send(m)
+	return l.stream.send(m)
 }
 
 func (l link) receive() (*wire.Message, error) {
-	m, err := l.conn.Recv()
+	m, err := l.stream.receive()
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +62,8 @@ func (l link) sendChunks(n, size int, chunk func(lo, hi int) *wire.Message) erro
 // receiveChunks hands take the first message and those that continue it, all of which must be of one kind.
 func (l link) receiveChunks(m *wire.Message, kind string, take func(*wire.Message) error) (err error) {
 	for {
-		if kindOf(m) != kind {
-			return fmt.Errorf("got %s where %s were due", kindOf(m), kind)
+		if err := expect(m, kind); err != nil {
+			return err
 		}
 		if err := take(m); err != nil || !m.More {
 			return err
@@ -119,6 +72,13 @@ func (l link) receiveChunks(m *wire.Message, kind string, take func(*wire.Messag
 			return err
 		}
 	}
+}
+
+func expect(m *wire.Message, kind string) error {
+	if kindOf(m) != kind {
+		return fmt.Errorf("got %s where %s was due", kindOf(m), kind)
+	}
+	return nil
 }
 
 func kindOf(m *wire.Message) string {
@@ -220,7 +180,7 @@ func (l link) receiveRows(first *wire.Message, entities int) (rows matrix.Matrix
 			return fmt.Errorf("more rows than the %d entities", entities)
 		case !finite(chunk.Values):
 			return errors.New("a row holds NaN or infinity")
-		case slices.ContainsFunc(chunk.Ids, func(id int32) bool { return id < 0 || int(id) >= entities }):
+		case !allBelow(entities, chunk.Ids):
 			return fmt.Errorf("a row's id is not among the %d entities", entities)
 		}
 		if rows.Data == nil && len(chunk.Ids) == 0 {
@@ -241,4 +201,9 @@ func (l link) receiveRows(first *wire.Message, entities int) (rows matrix.Matrix
 
 func finite(values []float32) bool {
 	return !slices.ContainsFunc(values, func(v float32) bool { return !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) })
+}
+
+// allBelow reports whether every id is one of so many entities.
+func allBelow(entities int, lists ...[]int32) bool {
+	return !slices.ContainsFunc(slices.Concat(lists...), func(id int32) bool { return id < 0 || int(id) >= entities })
 }

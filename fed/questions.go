@@ -1,6 +1,7 @@
 package fed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,21 +36,21 @@ func (s Settings) wording(q qa.Question, placeholder string) string {
 	return q.Text
 }
 
-func (r *serverRun) encode(ctx context.Context) (*questionSets, error) {
-	sets := &questionSets{all: slices.Concat(r.Train, r.Dev, r.Test)}
+func (s *Server) encode(ctx context.Context) (*questionSets, error) {
+	sets := &questionSets{all: slices.Concat(s.Train, s.Dev, s.Test)}
 	var distinct []qa.Question
 	var wordings []string
 	wordingOf, seen := make([]int, len(sets.all)), map[string]int{}
 	for i, q := range sets.all {
-		wording := r.Plan.wording(q, "\x00")
+		wording := s.Plan.wording(q, "\x00")
 		if _, ok := seen[wording]; !ok {
 			seen[wording], distinct, wordings = len(distinct), append(distinct, q), append(wordings, wording)
 		}
 		wordingOf[i] = seen[wording]
 	}
-	inputs := []any{wordings, r.Plan.Encoder, r.Plan.Precision, r.Plan.MaxTokens, r.Plan.QA.ReadsTokens()}
-	tensors, starts, err := store.Stage(store.Stages(r.Stages), "questions", inputs, func() (store.Tensors, []int, error) {
-		vectors, starts, err := r.Plan.encode(ctx, distinct, r.Progress)
+	inputs := []any{wordings, s.Plan.Encoder, s.Plan.Precision, s.Plan.MaxTokens, s.Plan.QA.ReadsTokens()}
+	tensors, starts, err := store.Stage(store.Stages(s.Stages), "questions", inputs, func() (store.Tensors, []int, error) {
+		vectors, starts, err := s.Plan.encode(ctx, distinct, s.Progress)
 		return store.Tensors{rowsKey: vectors}, starts, err
 	})
 	if err != nil {
@@ -58,7 +59,7 @@ func (r *serverRun) encode(ctx context.Context) (*questionSets, error) {
 	for _, w := range wordingOf {
 		sets.examples = append(sets.examples, qa.Example{Vectors: tensors[rowsKey].Slice(starts[w], starts[w+1])})
 	}
-	dev, test := len(r.Train), len(r.Train)+len(r.Dev)
+	dev, test := len(s.Train), len(s.Train)+len(s.Dev)
 	sets.train, sets.dev, sets.test = sets.examples[:dev], sets.examples[dev:test], sets.examples[test:]
 	return sets, nil
 }
@@ -97,18 +98,41 @@ func (s Settings) encode(ctx context.Context, questions []qa.Question, progress 
 	return vectors, starts, nil
 }
 
-// link numbers the questions' topics and answers.
-func (s *questionSets) link(entities *graph.Vocabulary) (strangers []Stranger, err error) {
+// linkQuestions finds the questions' topics and answers in the vocabulary.
+func (r *serverRun) linkQuestions() error {
+	var mentioned []string
+	for _, q := range r.questions.all {
+		mentioned = append(append(mentioned, q.Answers...), q.Topic)
+	}
+	own := graph.NewVocabulary(slices.DeleteFunc(mentioned, func(name string) bool { return name == "" }))
+	entries, err := r.spell(own.Names())
+	if err == nil && r.Plan.Align {
+		err = cmp.Or(store.WriteLines(r.View.path("looked-up", "names.txt"), own.Names()), store.WriteLines(r.View.path("looked-up", "pseudonyms.txt"), entries))
+	}
+	if err != nil {
+		return err
+	}
+	r.Strangers, err = r.questions.link(func(name string) (int32, bool) {
+		if i, known := own.ID(name); known {
+			return r.View.Entities.ID(entries[i])
+		}
+		return 0, false
+	})
+	return err
+}
+
+func (s *questionSets) link(idOf func(name string) (int32, bool)) (strangers []Stranger, err error) {
 	strangeTraining := 0
 	for i, q := range s.all {
 		example := &s.examples[i]
+		example.Answers = nil
 		for _, answer := range q.Answers {
-			if id, known := entities.ID(answer); known {
+			if id, known := idOf(answer); known {
 				example.Answers = append(example.Answers, id)
 			}
 		}
 		slices.Sort(example.Answers)
-		topic, known := entities.ID(q.Topic)
+		topic, known := idOf(q.Topic)
 		example.Topic = topic
 		if !known {
 			example.Topic, strangers = qa.Unknown, append(strangers, Stranger{q, "topic"})

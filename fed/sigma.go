@@ -1,9 +1,11 @@
 package fed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,11 +77,12 @@ func (s *Sigma) UnmarshalYAML(node *yaml.Node) (err error) {
 	return nil
 }
 
+const maxSigma = 1e6
+
 func (s Sigma) validate() error {
-	const most = 1e6
-	errs := []error{input.Range("sigma", s.All, 0, most)}
+	errs := []error{input.Range("sigma", s.All, 0, maxSigma)}
 	for silo, sigma := range s.Each {
-		errs = append(errs, input.Range(fmt.Sprintf("sigma of %q", silo), sigma, 0, most))
+		errs = append(errs, input.Range(fmt.Sprintf("sigma of %q", silo), sigma, 0, maxSigma))
 	}
 	return errors.Join(errs...)
 }
@@ -95,17 +98,22 @@ func (s Sigma) covers(silos []string) error {
 // perturb adds N(0, σ²) to every coordinate, in place, and renormalises the rows.
 //
 // The noise follows from the secret, the rows and σ. Repeating a release thus
-// repeats its noise, which leaves nothing to average, and no two different
-// releases share any.
-func perturb(rows matrix.Matrix, sigma float64, secret dp.Secret) error {
-	if sigma == 0 {
+// repeats its noise, which leaves nothing to average. Where the keeper knows of
+// a release of the same rows at a smaller σ, fresh noise is added on top of that.
+func perturb(rows matrix.Matrix, sigma float64, secret dp.Secret, k *keeper) error {
+	if sigma == 0 && k.policy == nil {
 		return nil
 	}
 	digest, err := store.DigestMatrix(rows)
 	if err != nil {
 		return err
 	}
-	if err := dp.AddGaussian(rows.Data, sigma, secret.Derive("perturbation", digest)); err != nil {
+	base, err := k.allowRows(digest, sigma)
+	if err != nil || sigma == 0 {
+		return err
+	}
+	key := secret.Derive("perturbation", digest)
+	if err := cmp.Or(dp.AddGaussian(rows.Data, base, key), dp.AddGaussian(rows.Data, math.Sqrt(sigma*sigma-base*base), key.Derive("above", fmt.Sprint(base)))); err != nil {
 		return err
 	}
 	normalize(rows)

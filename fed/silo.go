@@ -1,9 +1,17 @@
 package fed
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"time"
 
+	"github.com/fedpriv/fedpriv/crypto/align"
+	"github.com/fedpriv/fedpriv/crypto/certs"
+	"github.com/fedpriv/fedpriv/crypto/rounds"
+	"github.com/fedpriv/fedpriv/crypto/securesum"
 	"github.com/fedpriv/fedpriv/dp"
 	"github.com/fedpriv/fedpriv/fed/wire"
 	"github.com/fedpriv/fedpriv/internal/store"
@@ -12,10 +20,12 @@ import (
 )
 
 // A Silo is one organisation. Its facts, its secret and its relation vectors
-// are in no message.
+// are in no message. Run it with [Silo.Join], or beside its server with [Simulate].
 type Silo struct {
 	Name  string
 	Facts []graph.Fact
+	// Declared is the public vocabulary, if there is one.
+	Declared Declaration
 	// Pooled are facts that chains derived from all silos' triples together,
 	// which only a simulation can do.
 	Pooled []graph.Fact
@@ -24,35 +34,53 @@ type Silo struct {
 	// Secret is the source of the silo's initial rows, negatives and noise.
 	Secret dp.Secret
 
-	// Dir is the folder for the silo's View and its private records.
-	Dir string
 	// Stages, unless empty, is a private folder in which embeddings are kept for later runs.
 	Stages   string
 	Progress Progress
 }
 
-// A siloRun is a silo's state while it serves one plan.
+// A siloRun is a silo's state during one attempt at a run.
 type siloRun struct {
-	*Silo
-	server link
-	graph  *graph.Graph // enriched
-	report SiloReport
+	Silo
+	keeper      *keeper
+	credentials *certs.Credentials
+	server      link
+	view        *View
+	plan        Plan
+	report      SiloReport
 
-	rows     matrix.Matrix // the perturbed rows, with what came back applied
+	session    *securesum.Session
+	sums       int // how many terms have been masked, which makes each label new
+	responders map[string]rounds.Responder
+	aligned    *align.Silo
+	names      []string // of the silo's own entities, in order
+
+	source   *source       // nil until there is a vocabulary
+	rows     matrix.Matrix // the released rows, with what came back applied
 	returned []int32
+	columns  *ownColumns
 }
 
-// Serve answers the server's requests until it finishes the run.
-func (s *Silo) Serve(ctx context.Context, conn Conn) (*SiloReport, error) {
-	run := &siloRun{Silo: s, server: link{conn, "server", newView(s.Name, s.Dir)}}
-	if err := run.serve(ctx); err != nil {
-		return nil, fmt.Errorf("silo %s: %w", s.Name, err)
-	}
-	return &run.report, nil
+func (s Silo) join(ctx context.Context, route Route, k *keeper) (report *SiloReport, err error) {
+	err = route.visit(ctx, func(stream *stream) error {
+		r := &siloRun{Silo: s, keeper: k, credentials: route.Credentials, view: newView(s.Name), responders: map[string]rounds.Responder{}}
+		r.server, report = link{stream, "server", r.view}, &r.report
+		err := r.serve(stream.ctx)
+		said, refused := errors.AsType[refusal](err)
+		if err == nil || refused && r.server.send(&wire.Message{Body: &wire.Message_Refusal{Refusal: string(said)}}) == nil {
+			// Hanging up before the server does could lose the last message.
+			select {
+			case <-stream.ctx.Done():
+			case <-time.After(pingTimeout):
+			}
+		}
+		return cmp.Or(k.note(r.plan.Run, "ended", map[string]any{"error": fmt.Sprint(err), "traffic": r.view.Traffic}), err)
+	})
+	return report, err
 }
 
 func (r *siloRun) serve(ctx context.Context) error {
-	if err := r.join(); err != nil {
+	if err := r.takePlan(); err != nil {
 		return err
 	}
 	for {
@@ -60,8 +88,11 @@ func (r *siloRun) serve(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if m.GetRequest().GetKind() == wire.Request_FINISH && r.graph != nil {
-			return r.finish()
+		if m.GetRequest().GetKind() == wire.Request_FINISH && r.view.Entities != nil {
+			if err := r.finish(); err != nil {
+				return err
+			}
+			return r.server.request(wire.Request_FINISH)
 		}
 		if err := r.handle(ctx, m); err != nil {
 			return err
@@ -69,8 +100,7 @@ func (r *siloRun) serve(ctx context.Context) error {
 	}
 }
 
-// join introduces the silo and takes the plan.
-func (r *siloRun) join() error {
+func (r *siloRun) takePlan() error {
 	if err := r.server.send(&wire.Message{Body: &wire.Message_Hello{Hello: &wire.Hello{Protocol: protocol, Silo: r.Name}}}); err != nil {
 		return err
 	}
@@ -78,98 +108,99 @@ func (r *siloRun) join() error {
 	if err != nil {
 		return err
 	}
-	plan := &r.server.view.Plan
-	if err := store.ParseYAML(m.GetPlan().GetYaml(), plan); err != nil {
-		return fmt.Errorf("the server's plan is unreadable: %w", err)
+	if err := cmp.Or(store.ParseYAML(m.GetPlan(), &r.plan), r.plan.Validate(), r.plan.checkRun(r.Name)); err != nil {
+		return fmt.Errorf("the server's plan is not valid: %w", err)
 	}
-	if !plan.has(r.Name) {
-		return fmt.Errorf("the server's plan is for silos %q", plan.Silos)
-	}
-	return plan.Validate()
-}
-
-// handle answers a message, if the plan allows it at this point.
-func (r *siloRun) handle(ctx context.Context, m *wire.Message) error {
-	plan, request, hasVocabulary := r.server.view.Plan, m.GetRequest().GetKind(), r.graph != nil
-	switch {
-	case request == wire.Request_NAMES && !hasVocabulary && !plan.Declared:
-		return r.server.sendNames(graph.Entities(r.Facts).Names())
-	case m.GetNames() != nil && !hasVocabulary:
-		return r.takeVocabulary(m)
-	case request == wire.Request_EDGES && hasVocabulary && plan.QA.NeedsNeighbours():
-		return r.server.sendEdges(r.graph.Edges())
-	case request == wire.Request_ROWS && hasVocabulary:
-		return r.upload(ctx)
-	case m.GetRows() != nil && r.rows.Data != nil:
-		return r.takeRows(m)
-	}
-	return fmt.Errorf("the server sent %s (%s) out of turn", kindOf(m), request)
-}
-
-func (r *siloRun) takeVocabulary(first *wire.Message) error {
-	names, err := r.server.receiveNames(first)
-	if err != nil {
+	r.view.Plan, r.view.dir = r.plan, r.keeper.folder(r.plan.Run)
+	if err := r.keeper.note(r.plan.Run, "plan received", string(m.GetPlan())); err != nil {
 		return err
 	}
-	view := r.server.view
-	if err := view.keepVocabulary(graph.NewVocabulary(names)); err != nil {
-		return err
-	}
-	base, enriched, err := r.enrich(view.Plan, view.Entities)
-	if err != nil {
-		return err
-	}
-	r.graph = enriched
-	r.report = SiloReport{Format: siloFormat, Relations: base.Relations.Len(), Triples: len(base.Triples), Enriched: len(enriched.Triples)}
-	return nil
-}
-
-// upload sends the rows. They are perturbed once: a second request gets the same again.
-func (r *siloRun) upload(ctx context.Context) (err error) {
-	if r.rows.Data == nil {
-		if r.rows, r.report.Training, err = r.release(ctx, r.server.view.Plan, r.graph); err != nil {
+	if r.keeper.policy != nil {
+		if err := r.keeper.policy.check(r.plan, r.Name); err != nil {
 			return err
 		}
 	}
-	return r.server.sendRows(r.rows, nil)
+	if r.plan.Answering {
+		return r.reopen()
+	}
+	if _, err := os.Stat(r.view.path(viewFile)); err == nil {
+		return fmt.Errorf("the server's plan reuses the id of the finished run %s", r.plan.Run)
+	}
+	r.names = graph.Entities(r.Facts).Names()
+	return r.checkPlan(r.plan)
 }
 
-func (r *siloRun) takeRows(first *wire.Message) error {
-	rows, ids, err := r.server.receiveRows(first, r.rows.Rows)
-	if err != nil {
-		return err
+// handle answers a message, if the plan allows it at this point. Whatever leaves
+// the silo leaves through here, so the policy that passed the plan covers it.
+func (r *siloRun) handle(ctx context.Context, m *wire.Message) error {
+	plan, request, kind := r.plan, m.GetRequest().GetKind(), kindOf(m)
+	hasVocabulary, training, hasKeys := r.view.Entities != nil, r.source != nil, r.session != nil
+	lists := training && plan.QA.NeedsNeighbours()
+	switch {
+	case request == wire.Request_KEYS:
+		return r.startKeys()
+	case request == wire.Request_ALIGNMENT && plan.Align && hasKeys && r.aligned == nil:
+		return r.startAlignment()
+	case request == wire.Request_UNION && lists && unions[plan.Union] != nil && hasKeys:
+		return r.startUnion(ctx, int(m.GetRequest().GetCapacity()))
+	case r.responders[kind] != nil:
+		return r.respond(kind, m)
+	case request == wire.Request_NAMES && !hasVocabulary && !plan.Declared:
+		return r.sendNames()
+	case kind == "names" && !hasVocabulary:
+		return r.takeVocabulary(m)
+	case request == wire.Request_EDGES && lists && plan.Union == "plain":
+		return r.sendEdges(ctx)
+	case request == wire.Request_ROWS && training && (plan.Fusion == "concat" || len(r.returned) == r.view.Entities.Len()):
+		return r.upload(ctx) // under another fusion, only to echo a whole matrix of the server's
+	case request == wire.Request_MEAN && training && plan.Fusion == "mean" && hasKeys && r.rows.Data == nil:
+		return r.contributeToMean(ctx)
+	case kind == "rows" && r.rows.Data != nil && plan.Fusion != "secure":
+		return r.takeRows(m)
+	case request == wire.Request_COLUMNS && training && plan.Fusion == "secure" && r.columns == nil:
+		return r.startColumns(ctx)
+	case r.columns != nil && hasKeys:
+		return r.serveColumns(m)
 	}
-	if rows.Cols != r.rows.Cols {
-		return fmt.Errorf("rows of width %d came back for rows of width %d", rows.Cols, r.rows.Cols)
-	}
-	if ids == nil {
-		r.rows, r.returned = rows, everyID(rows.Rows)
-		return nil
-	}
-	for i, id := range ids {
-		copy(r.rows.Row(int(id)), rows.Row(i))
-	}
-	r.returned = ids
-	return nil
+	return outOfTurn(m)
 }
 
-func everyID(n int) []int32 {
-	ids := make([]int32, n)
-	for i := range ids {
-		ids[i] = int32(i)
+func outOfTurn(m *wire.Message) error {
+	if request := m.GetRequest(); request != nil {
+		return fmt.Errorf("the server asked for %s out of turn", request.Kind)
 	}
-	return ids
+	return fmt.Errorf("the server sent %s out of turn", kindOf(m))
 }
+
+// sending logs a release before it happens.
+func (r *siloRun) sending(what string) error { return r.keeper.note(r.plan.Run, "sending", what) }
 
 func (r *siloRun) finish() error {
-	view := r.server.view
+	if r.plan.Answering {
+		return nil
+	}
+	var errs []error
 	if r.returned != nil {
-		if err := view.keepSome("returned", r.returned, r.rows.Gather(r.returned)); err != nil {
-			return err
-		}
+		errs = append(errs, r.view.keepSome("returned", r.returned, r.rows.Gather(r.returned)))
 	}
-	if err := store.WriteJSON(view.path("silo.json"), r.report); err != nil {
-		return err
+	if r.columns != nil {
+		errs = append(errs, r.keepColumns())
 	}
-	return view.finish()
+	if r.plan.Align {
+		errs = append(errs, store.WriteLines(r.view.path(ownNamesFile), r.names))
+	}
+	r.report.Format, r.report.Dir = siloFormat, r.view.dir
+	r.report.Relations, r.report.Triples, r.report.Training = r.source.base.Relations.Len(), len(r.source.base.Triples), r.source.training
+	return cmp.Or(errors.Join(errs...), r.view.keepTriples(r.source.base), store.WriteJSON(r.view.path("silo.json"), r.report), r.view.finish())
 }
+
+// A SiloReport holds a silo's counts and timings. They stay with the silo.
+type SiloReport struct {
+	Format    int      `json:"format"`
+	Dir       string   `json:"-"` // of the run's View
+	Relations int      `json:"relations"`
+	Triples   int      `json:"triples"`
+	Training  Training `json:"training"`
+}
+
+const siloFormat = 1

@@ -1,27 +1,54 @@
 package fed
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
 
-	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/fedpriv/fedpriv/crypto/certs"
 )
 
-// Simulate runs a server and its silos in one process. They still share nothing but messages.
-func Simulate(ctx context.Context, server *Server, silos []*Silo) (outcome *Outcome, reports []*SiloReport, err error) {
-	group, ctx := errgroup.WithContext(ctx)
-	conns, reports := make([]Conn, len(silos)), make([]*SiloReport, len(silos))
+// Simulate runs silos in this process, against a server that conduct runs at
+// the venue that it is given. They speak as they would between machines, under
+// throwaway certificates, but through memory, and the silos have no policy.
+// Silo i keeps its records in dirs[i].
+func Simulate(ctx context.Context, silos []*Silo, dirs []string, conduct func(context.Context, Venue) error) ([]*SiloReport, error) {
+	const serverName = "server"
+	names := make([]string, len(silos))
 	for i, silo := range silos {
-		var own Conn
-		own, conns[i] = Pipe(ctx)
-		group.Go(func() (err error) {
-			reports[i], err = silo.Serve(ctx, own)
-			return err
+		names[i] = silo.Name
+	}
+	ofServer, ofSilos, err := certs.Trial(serverName, names)
+	if err != nil {
+		return nil, err
+	}
+	listener, patience := bufconn.Listen(1<<20), Patience{Wait: time.Minute}
+	dial := func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	reports, errs := make([]*SiloReport, len(silos)), make([]error, len(silos))
+	var running sync.WaitGroup
+	for i, silo := range silos {
+		running.Go(func() {
+			route := Route{serverName, serverName, ofSilos[i], patience, dial}
+			var err error
+			reports[i], err = silo.join(ctx, route, &keeper{folder: func(string) string { return dirs[i] }})
+			// A silo's own error says more than the server's loss of it.
+			if _, lost := errors.AsType[lostPeer](err); err != nil && !lost && !errors.Is(err, context.Canceled) {
+				errs[i] = fmt.Errorf("silo %s: %w", silo.Name, err)
+			}
 		})
 	}
-	group.Go(func() (err error) {
-		outcome, err = server.Run(ctx, conns)
-		return err
-	})
-	err = group.Wait()
-	return outcome, reports, err
+	if err = conduct(ctx, Venue{listener, ofServer, patience}); err != nil {
+		cancel()
+	}
+	running.Wait()
+	return reports, cmp.Or(cmp.Or(errs...), err)
 }

@@ -1,31 +1,36 @@
 package fed
 
 import (
-	"context"
-	"errors"
 	"fmt"
 
-	"path/filepath"
 	"slices"
 
+	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/internal/parallel"
 	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/kge"
+	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 	"github.com/fedpriv/fedpriv/qa"
 )
 
+const weightsFile = "model/weights.safetensors"
+
+// tunedName is where the rows that training changed in the i-th matrix are kept.
+func tunedName(i int) string { return fmt.Sprint("model/tuned-", i) }
+
 // trainAndScore trains a ranker on the View, gives the silos their tuned rows,
-// and ranks the dev and test questions.
-func (r *serverRun) trainAndScore(ctx context.Context, questions *questionSets) error {
-	known, err := r.View.knowledge()
+// and ranks the dev and test r.questions.
+func (r *serverRun) trainAndScore() error {
+	known, err := r.knowledge()
 	if err != nil {
 		return err
 	}
-	weights, err := r.train(ctx, &known, questions)
+	weights, err := r.train(&known)
 	if err != nil {
 		return err
 	}
-	r.PaperBytes = 2 * int64(len(r.Epochs)) * r.rowBytes
-	if err := store.WriteTensors(r.View.path("model", "weights.safetensors"), weights); err != nil {
+	if err := store.WriteTensors(r.View.path(weightsFile), weights); err != nil {
 		return err
 	}
 	if err := r.returnTunedRows(known.Rows); err != nil {
@@ -33,7 +38,7 @@ func (r *serverRun) trainAndScore(ctx context.Context, questions *questionSets) 
 	}
 	if r.Plan.PerturbAt == "eval" {
 		for i, rows := range known.Rows {
-			if err := perturb(rows, r.Plan.Sigma.Of(r.Plan.Silos[i]), r.Secret); err != nil {
+			if err := perturb(rows, r.Plan.Sigma.Of(r.Plan.Silos[i]), r.Secret, new(keeper)); err != nil {
 				return err
 			}
 		}
@@ -42,15 +47,15 @@ func (r *serverRun) trainAndScore(ctx context.Context, questions *questionSets) 
 	if err != nil {
 		return err
 	}
-	if r.DevRanks, err = qa.Evaluate(ctx, ranker, questions.dev); err != nil {
+	if r.DevRanks, err = qa.Evaluate(r.ctx, ranker, r.questions.dev); err != nil {
 		return err
 	}
-	r.TestRanks, err = qa.Evaluate(ctx, ranker, questions.test)
+	r.TestRanks, err = qa.Evaluate(r.ctx, ranker, r.questions.test)
 	return err
 }
 
 // train returns the best epoch's weights, and leaves its rows in known.
-func (r *serverRun) train(ctx context.Context, known *qa.Knowledge, questions *questionSets) (store.Tensors, error) {
+func (r *serverRun) train(known *qa.Knowledge) (store.Tensors, error) {
 	// Noise that is added only for scoring does not reach training, so one head serves every σ.
 	var stages store.Stages
 	var inputs []any
@@ -71,7 +76,7 @@ func (r *serverRun) train(ctx context.Context, known *qa.Knowledge, questions *q
 		}
 	}
 	tensors, epochs, err := store.Stage(stages, "heads", inputs, func() (store.Tensors, []Epoch, error) {
-		tensors, epochs, err := r.fit(ctx, *known, questions)
+		tensors, epochs, err := r.fit(*known)
 		for i, rows := range known.Rows {
 			tensors[fmt.Sprint(rowsKey, i)] = rows
 		}
@@ -85,13 +90,13 @@ func (r *serverRun) train(ctx context.Context, known *qa.Knowledge, questions *q
 	return tensors, err
 }
 
-func (r *serverRun) fit(ctx context.Context, known qa.Knowledge, questions *questionSets) (weights store.Tensors, epochs []Epoch, err error) {
+func (r *serverRun) fit(known qa.Knowledge) (weights store.Tensors, epochs []Epoch, err error) {
 	weights, random, progress := store.Tensors{}, r.Secret.Derive("head").Rand(), r.Progress.Of("train ranker")
-	ranker, err := qa.NewRanker(r.Plan.QA, known, questions.train, random)
+	ranker, err := qa.NewRanker(r.Plan.QA, known, r.questions.train, random)
 	if err != nil {
 		return weights, nil, err
 	}
-	err = qa.Fit(ctx, ranker, r.Plan.QA, questions.train, questions.dev, random, func(epoch qa.Epoch, last bool) error {
+	err = qa.Fit(r.ctx, ranker, r.Plan.QA, r.questions.train, r.questions.dev, random, func(epoch qa.Epoch, last bool) error {
 		if r.Plan.Exchange == "dense" && !last {
 			if err := r.returnRows(known.Rows, nil); err != nil {
 				return err
@@ -104,30 +109,21 @@ func (r *serverRun) fit(ctx context.Context, known qa.Knowledge, questions *ques
 			return nil
 		}
 		progress(len(epochs), r.Plan.QA.Epochs)
-		return r.fetchRowsAgain(known.Rows)
+		if r.Plan.Exchange == "dense" {
+			return r.fetchRowsAgain(known.Rows)
+		}
+		return nil
 	})
 	ranker.Export(weights)
 	return weights, epochs, err
 }
 
-// fetchRowsAgain starts another epoch of the dense exchange, in which the
-// silos hold the rows between epochs.
-func (r *serverRun) fetchRowsAgain(fused []matrix.Matrix) error {
-	if r.Plan.Exchange != "dense" {
-		return nil
-	}
-	return r.each(func(i int, silo link) error {
-		rows, err := r.askRows(silo)
-		if err == nil && !slices.Equal(rows.Data, fused[i%len(fused)].Data) {
-			err = errors.New("it did not send back the rows that it was given")
-		}
-		return err
-	})
-}
-
 // returnTunedRows keeps the rows that training changed, and sends each silo its
 // own: only those under the sparse exchange, and all under the dense.
 func (r *serverRun) returnTunedRows(tuned []matrix.Matrix) error {
+	if r.Plan.Fusion == "secure" {
+		return nil
+	}
 	changed := make([][]int32, len(tuned))
 	if r.Plan.QA.TunesRows() {
 		original, err := r.View.fusedRows()
@@ -138,7 +134,7 @@ func (r *serverRun) returnTunedRows(tuned []matrix.Matrix) error {
 			changed[i] = slices.DeleteFunc(everyID(rows.Rows), func(id int32) bool {
 				return slices.Equal(rows.Row(int(id)), original[i].Row(int(id)))
 			})
-			if err := r.View.keepSome(filepath.Join("model", fmt.Sprint("tuned-", i)), changed[i], rows.Gather(changed[i])); err != nil {
+			if err := r.View.keepSome(tunedName(i), changed[i], rows.Gather(changed[i])); err != nil {
 				return err
 			}
 		}
@@ -152,16 +148,43 @@ func (r *serverRun) returnTunedRows(tuned []matrix.Matrix) error {
 	return err
 }
 
-// returnRows sends each silo the given rows of its columns, or all if ids is nil.
-// Under mean fusion every silo's columns are the same.
-func (r *serverRun) returnRows(fused []matrix.Matrix, ids [][]int32) error {
-	return r.each(func(i int, silo link) error {
-		switch i %= len(fused); {
-		case ids == nil:
-			return silo.sendRows(fused[i], nil)
-		case len(ids[i]) > 0:
-			return silo.sendRows(fused[i], ids[i])
+// knowledge returns all that the server's View tells a ranker.
+func (c *council) knowledge() (known qa.Knowledge, err error) {
+	plan, entities := c.view.Plan, c.view.Entities.Len()
+	known.Relate = kge.ModelNamed(plan.KGE.Model).Relate
+	if plan.Fusion == "secure" {
+		known.Remote.Scorer, known.Remote.Silos, known.Remote.Entities = c.scorer(), len(plan.Silos), entities
+	} else if known.Rows, err = c.view.fusedRows(); err != nil {
+		return known, err
+	}
+	if !plan.QA.NeedsNeighbours() {
+		return known, nil
+	}
+	edges, err := c.view.Edges()
+	known.Neighbours = graph.NewNeighbours(entities, edges)
+	return known, err
+}
+
+// fusedRows returns the unit rows that a ranker starts from: a matrix for each
+// silo, or under mean fusion one for all.
+func (v *View) fusedRows() (fused []matrix.Matrix, err error) {
+	for _, silo := range v.Plan.Silos {
+		upload, err := v.Upload(silo)
+		if err != nil {
+			return nil, err
 		}
-		return nil
+		normalize(upload.Rows)
+		if fused = append(fused, upload.Rows); v.Plan.Fusion == "mean" {
+			break
+		}
+	}
+	return fused, nil
+}
+
+func normalize(rows matrix.Matrix) {
+	parallel.Chunks(rows.Rows, 4096, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			kernel.Normalize(rows.Row(i))
+		}
 	})
 }

@@ -42,6 +42,24 @@ func Split(facts []graph.Fact, spec string) ([]Silo, error) {
 	return deal(facts, p.names(), owners), nil
 }
 
+// Owners returns the silo of each relation, if spec lists them all by name. It
+// is then a public statement of the relations, which a number of silos, a
+// pattern or a silo for the rest is not: for those it returns nil.
+func Owners(spec string) map[string]string {
+	p, err := loadPlan(spec)
+	if err != nil || p.rest != nil {
+		return nil
+	}
+	owners := make(map[string]string)
+	for _, claim := range p.claims {
+		if strings.HasSuffix(claim.text, "*") {
+			return nil
+		}
+		owners[claim.text] = p.silos[claim.silo].text
+	}
+	return owners
+}
+
 // deal gives each fact to the silo that owns its relation.
 func deal(facts []graph.Fact, names []string, owners map[string]int) []Silo {
 	sizes := make([]int, len(names))

@@ -172,7 +172,7 @@ func (c Choices) One() (Settings, error) {
 	if c[presetName] != nil {
 		text, err := presets.ReadFile("presets/" + c[presetName][0] + ".yaml")
 		if err != nil {
-			return s, input.OneOf(presetName, c[presetName][0], "paper")
+			return s, input.OneOf(presetName, c[presetName][0], "paper", "hardened")
 		}
 		var preset Choices
 		if err := store.ParseYAML(text, &preset); err != nil {
@@ -208,7 +208,24 @@ func (c Choices) varied() []string {
 }
 
 // cells returns every combination of the values, each as choices of one value.
+// A sweep of ε also gets its ceiling: the same cells with no mechanism.
 func (c Choices) cells() ([]Choices, error) {
+	mechanisms := slices.DeleteFunc(slices.Clone(c["dp"]), func(name string) bool { return name == "none" })
+	if c["epsilon"] == nil || len(mechanisms) == 0 && (c["dp"] != nil || c[presetName] == nil) {
+		return c.product()
+	}
+	ceilings, err := Choices{"dp": {"none"}, "epsilon": {"0"}}.Over(c).product()
+	if err != nil {
+		return nil, err
+	}
+	if len(mechanisms) > 0 {
+		c = Choices{"dp": mechanisms}.Over(c)
+	}
+	private, err := c.product()
+	return append(private, ceilings...), err
+}
+
+func (c Choices) product() ([]Choices, error) {
 	cells := []Choices{c}
 	for _, name := range c.varied() {
 		if len(cells)*len(c[name]) > maxCells {

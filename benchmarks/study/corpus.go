@@ -8,6 +8,7 @@ import (
 
 	"github.com/fedpriv/fedpriv/benchmarks/dataset"
 	"github.com/fedpriv/fedpriv/benchmarks/partition"
+	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/store"
 	"github.com/fedpriv/fedpriv/kge/graph"
@@ -17,8 +18,8 @@ import (
 // A Corpus is what Data names, read into memory.
 type Corpus struct {
 	Silos []partition.Silo
-	// Entities is nil unless a vocabulary was declared.
-	Entities         []graph.Entity
+	// Declared has no entities unless a vocabulary was declared.
+	Declared         fed.Declaration
 	Train, Dev, Test []qa.Question
 }
 
@@ -31,10 +32,10 @@ func (d Data) Load() (c *Corpus, err error) {
 	if c.Silos, err = d.readSilos(); err != nil {
 		return nil, err
 	}
+	if c.Declared, err = d.Declaration(); err != nil {
+		return nil, err
+	}
 	if d.Entities != "" {
-		if c.Entities, err = dataset.ReadEntities(d.Entities); err != nil {
-			return nil, err
-		}
 		if _, err := graph.New(c.vocabulary(), c.facts()); err != nil {
 			return nil, input.Errorf("%s: %w", d.Entities, err)
 		}
@@ -108,14 +109,10 @@ func (c *Corpus) facts() []graph.Fact {
 
 // vocabulary returns the declared entities, or else those of all the silos.
 func (c *Corpus) vocabulary() *graph.Vocabulary {
-	if c.Entities == nil {
+	if c.Declared.Entities == nil {
 		return graph.Entities(c.facts())
 	}
-	names := make([]string, len(c.Entities))
-	for i, entity := range c.Entities {
-		names[i] = entity.Name
-	}
-	return graph.NewVocabulary(names)
+	return c.Declared.Vocabulary()
 }
 
 // SiloNames returns the silos' names, in order.
@@ -129,7 +126,7 @@ func (c *Corpus) SiloNames() []string {
 
 // files lists every file that absolute settings read.
 func (s Settings) files() []string {
-	var files []string
+	files := []string{s.Data.relationsFile()}
 	for _, f := range Fields(&s) {
 		switch {
 		case f.isList():

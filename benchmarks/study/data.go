@@ -77,17 +77,11 @@ func describe(name string, facts []graph.Fact, entities *graph.Vocabulary, quest
 }
 
 // Split stores the corpus in the folder out as separate parties would hold it:
-// a file for each silo, the vocabulary, the questions, and a config that names them.
+// a file for each silo, the entities and relations, the questions, and a config that names them.
 func (c *Corpus) Split(out string) error {
-	entities := c.Entities
-	if entities == nil {
-		for _, name := range c.vocabulary().Names() {
-			entities = append(entities, graph.Entity{Name: name})
-		}
-	}
 	return store.Folder(out, func(dir string) error {
-		config := map[string]any{"format": configFormat, "entities": "entities.tsv"}
-		errs := []error{store.Write(filepath.Join(dir, "entities.tsv"), func(w io.Writer) error { return dataset.WriteEntities(w, entities) })}
+		config := map[string]any{"format": configFormat, "entities": entitiesName}
+		errs := []error{writeDeclaration(dir, c.declaration())}
 		var silos []string
 		for _, silo := range c.Silos {
 			file := filepath.Join("silos", silo.Name+".tsv")

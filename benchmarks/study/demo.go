@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/fedpriv/fedpriv/benchmarks/world"
+	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/store"
 )
 
@@ -45,7 +46,8 @@ func Generate(config world.Config, out string) (*world.World, error) {
 		return nil, err
 	}
 	return made, store.Folder(out, func(dir string) error {
-		return errors.Join(made.Write(dir), store.WriteYAML(filepath.Join(dir, configFile), map[string]any{
+		corpus := Corpus{Silos: made.Silos, Declared: fed.Declaration{Entities: made.Entities}}
+		return errors.Join(made.Write(dir), writeDeclaration(dir, corpus.declaration()), store.WriteYAML(filepath.Join(dir, configFile), map[string]any{
 			"format": configFormat, "synthetic": true, "hops": config.Hops,
 			"graph": "graph.tsv", "partition": "partition.yaml", "train": "train.jsonl", "dev": "dev.jsonl", "test": "test.jsonl",
 		}))

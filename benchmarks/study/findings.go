@@ -97,6 +97,9 @@ func (f *Findings) addRun(dir string) error {
 		return err
 	}
 	f.Cells, f.study.Cells = append(f.Cells, cell), append(f.study.Cells, reportCell(run, attacks))
+	if run.Result.Privacy.Epsilon != nil {
+		f.study.Assumptions = run.Result.Privacy.Assumptions
+	}
 	f.study.Synthetic = f.study.Synthetic || run.Result.Synthetic
 	f.note(fmt.Sprintf("Trained on %d questions of %s.", run.Result.TrainQuestions, filepath.Base(run.Settings.Data.Train)))
 	if run.Settings.Pipeline.PerturbAt == "eval" {
@@ -122,6 +125,9 @@ func reportCell(run *Run, attacks []score.Result) report.Cell {
 	}
 	if r.Candidates.Exposed != nil {
 		cell.EdgesExposed = *r.Candidates.Exposed
+	}
+	if r.Privacy.Epsilon != nil {
+		cell.Guarantee = &report.Guarantee{Epsilon: *r.Privacy.Epsilon, Delta: *r.Privacy.Delta}
 	}
 	for _, field := range Fields(&run.Settings) {
 		if field.Name == "seed" {

@@ -61,7 +61,7 @@ type ranksFile struct {
 	Test   []int `json:"test"`
 }
 
-func newResult(s Settings, server *fed.Server, silos []*fed.Silo, outcome *fed.Outcome, reports []*fed.SiloReport) (*Result, error) {
+func newResult(s Settings, server *fed.Server, outcome *fed.Outcome) (*Result, error) {
 	r := &Result{
 		Format: resultFormat, Synthetic: s.Data.Synthetic, Simulation: s.Seed != nil,
 		TrainQuestions: len(server.Train),
@@ -75,17 +75,12 @@ func newResult(s Settings, server *fed.Server, silos []*fed.Silo, outcome *fed.O
 	for _, stranger := range outcome.Strangers {
 		r.Unanswerable = append(r.Unanswerable, stranger.String())
 	}
-	r.KGE.TriplesPerSecond = trainingRate(reports)
 	r.Bytes.Up, r.Bytes.Down = outcome.View.Bytes()
-	r.Bytes.PaperFormula, r.Bytes.ToTarget = outcome.PaperBytes, r.BytesToReach(s.TargetHits3)
+	r.Bytes.PaperFormula, r.Bytes.ToTarget = outcome.PaperBytes(), r.BytesToReach(s.TargetHits3)
 	r.warn(s.Pipeline.QA)
 
 	edges, err := outcome.View.Edges()
-	if err != nil {
-		return nil, err
-	}
 	r.Candidates.Edges, r.Candidates.SHA256 = len(edges), graph.Digest(edges)
-	r.Candidates.Exposed, err = exposedShare(edges, silos, outcome.View.Entities)
 	return r, err
 }
 
@@ -121,20 +116,31 @@ func (r *Result) BytesToReach(hits3 float64) *int64 {
 	return nil
 }
 
-func exposedShare(listed []graph.Edge, silos []*fed.Silo, entities *graph.Vocabulary) (*float64, error) {
+// addSilos adds the figures that only someone who sees the silos too can know.
+func (r *Result) addSilos(server *fed.View, reports []*fed.SiloReport) error {
+	r.KGE.TriplesPerSecond = trainingRate(reports)
 	var truth []graph.Edge
-	for _, silo := range silos {
-		g, err := graph.New(entities, silo.Facts)
+	for _, report := range reports {
+		g, err := siloTriples(report.Dir)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		truth = append(truth, g.Edges()...)
+		truth = graph.Union(truth, g.Edges())
 	}
-	if truth = graph.Union(truth); len(truth) == 0 {
-		return nil, nil
+	listed, err := server.Edges()
+	if len(truth) > 0 {
+		shared := len(truth) + len(listed) - len(graph.Union(truth, listed))
+		r.Candidates.Exposed = new(float64(shared) / float64(len(truth)))
 	}
-	shared := len(truth) + len(listed) - len(graph.Union(truth, listed))
-	return new(float64(shared) / float64(len(truth))), nil
+	return err
+}
+
+func siloTriples(dir string) (*graph.Graph, error) {
+	view, err := fed.OpenView(dir)
+	if err != nil {
+		return nil, err
+	}
+	return view.Triples()
 }
 
 func (r *Result) warn(config qa.Config) {
@@ -145,7 +151,8 @@ func (r *Result) warn(config qa.Config) {
 			"questions that the graph cannot answer, each scored 0: %d; %s lists them under \"unanswerable\". Check their spelling and case against the graph",
 			n, resultFile))
 	}
-	if r.Dev.Coverage < lowCoverage && config.NeedsNeighbours() {
+	// Under a guarantee, lists that miss the answer are the mechanism's doing.
+	if r.Dev.Coverage < lowCoverage && config.NeedsNeighbours() && r.Privacy.Epsilon == nil {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
 			"only %.0f%% of dev questions have an answer among their candidates; if they take more than %d hops, raise --hops", 100*r.Dev.Coverage, config.Hops))
 	}

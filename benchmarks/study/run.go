@@ -18,7 +18,6 @@ const (
 	attacksFile  = "attacks.json"
 	serverFolder = "server"
 	silosFolder  = "silos"
-	triplesFile  = "triples.tsv" // in each silo's folder
 )
 
 // RunsFolder is where output goes, and runs are looked for, unless the user says otherwise.

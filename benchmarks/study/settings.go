@@ -40,6 +40,7 @@ type Data struct {
 	Partition string   `yaml:"partition,omitempty" path:"maybe" help:"a preset such as metaqa-3, a number of silos, or a YAML file"`
 	Silos     []string `yaml:"silo,omitempty" path:"named" help:"NAME=FILE: one silo's triples; give it once for each silo"`
 	Entities  string   `yaml:"entities,omitempty" path:"always" help:"file that declares a public vocabulary"`
+	Relations string   `yaml:"relations,omitempty" path:"always" help:"YAML file that declares each relation's silo and entity types; relations.yaml beside --entities if not given"`
 	Train     string   `yaml:"train,omitempty" path:"always" help:"file of training questions"`
 	Dev       string   `yaml:"dev,omitempty" path:"always" help:"file of questions for early stopping; carved from --train if not given"`
 	Test      string   `yaml:"test,omitempty" path:"always" help:"file of questions to score; carved from --train if not given"`
@@ -54,12 +55,19 @@ func DefaultSettings() Settings {
 }
 
 // Validate names every setting that is out of range or at odds with another.
+// Whether the data is all named is for [Data.Load] to say.
 func (s Settings) Validate() error {
-	var pooled error
-	if s.Pipeline.Enrich == "pooled" && s.Data.Graph == "" {
-		pooled = input.Errorf("enrich pooled joins triples across silos, so it needs --graph; with --silo, use enrich local")
+	var conflict error
+	switch guaranteed := s.Pipeline.DP.Mechanism != "none"; {
+	case s.Pipeline.Enrich == "pooled" && s.Data.Graph == "":
+		conflict = input.Errorf("enrich pooled joins triples across silos, so it needs --graph; with --silo, use enrich local")
+	case guaranteed && s.Data.Entities == "":
+		conflict = input.Errorf("a vocabulary that is read off the triples would void ε; declare one with --entities (`fedpriv data split` writes one)")
+	case guaranteed && (s.Missing > 0 || s.Misaligned > 0):
+		conflict = input.Errorf("missing and misaligned pick by counting the triples, which would void ε; leave them at 0")
 	}
-	return errors.Join(s.Data.validate(), s.Pipeline.Validate(), pooled,
+	return errors.Join(s.Pipeline.Validate(), conflict,
+		input.Range("holdout", s.Data.Holdout, 0.001, 0.45),
 		input.Range("missing", s.Missing, 0, 0.99),
 		input.Range("misaligned", s.Misaligned, 0, 1),
 		input.Range("target-hits3", s.TargetHits3, 0, 1),
@@ -75,7 +83,7 @@ func (d Data) validate() error {
 	case d.Graph != "" && d.Partition == "":
 		return input.Errorf("--graph needs --partition: a preset such as metaqa-3, a number of silos, or a YAML file")
 	}
-	return input.Range("holdout", d.Holdout, 0.001, 0.45)
+	return nil
 }
 
 // A Field is one setting, bound to the struct that holds it.

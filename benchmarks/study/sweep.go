@@ -68,7 +68,7 @@ func (l Lab) complete(ctx context.Context, s Settings, dir string, attack bool) 
 			return err
 		}
 	}
-	if !attack || exists(filepath.Join(dir, attacksFile)) {
+	if !attack || s.Pipeline.Fusion == "secure" || exists(filepath.Join(dir, attacksFile)) {
 		return nil
 	}
 	run, err := OpenRun(dir)

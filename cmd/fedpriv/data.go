@@ -75,9 +75,8 @@ func splitCommand() *cli.Command {
 			return show(c, summary, func(w io.Writer) error {
 				say(w, "Wrote %d silos and %d/%d/%d train/dev/test questions to %s, with a config.yaml that names them.",
 					len(corpus.Silos), len(corpus.Train), len(corpus.Dev), len(corpus.Test), out)
-				if corpus.Entities == nil {
-					say(w, "entities.tsv was read off the triples. A figure that declares it must say that it was assumed public.")
-				}
+				say(w, "relations.yaml, and entities.tsv unless you gave it with types, were read off the triples.")
+				say(w, "They show which entities take part in which relation. A figure under --dp must say that they were assumed public.")
 				return nil
 			})
 		},

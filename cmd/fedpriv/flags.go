@@ -2,7 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -34,7 +39,7 @@ func newSettingFlags(keep func(name string, isData bool) bool) *settingFlags {
 	s.flags = []cli.Flag{&cli.StringFlag{Name: "config", Usage: "YAML `FILE` of settings, which flags override"}}
 	defaults := study.DefaultSettings()
 	data := study.Fields(&defaults.Data)
-	preset := study.Field{Name: "preset", Help: "paper: the authors' settings, which all others override"}
+	preset := study.Field{Name: "preset", Help: "paper (the authors' settings) or hardened (our best under a guarantee); all others override it"}
 	for _, field := range append(study.Fields(&defaults), preset) {
 		isData := slices.ContainsFunc(data, func(d study.Field) bool { return d.Name == field.Name })
 		if !keep(field.Name, isData) {
@@ -98,4 +103,40 @@ func openRun(c *cli.Context) (*study.Run, error) {
 		say(c.App.ErrWriter, "Using the newest run, %s.", dir)
 	}
 	return study.OpenRun(dir)
+}
+
+// arguments returns a command's arguments, and takes in any flags that stand
+// between or after them, where the parser had stopped looking.
+func arguments(c *cli.Context) ([]string, error) {
+	set := flag.NewFlagSet("", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	for _, f := range c.Command.Flags {
+		if err := f.Apply(set); err != nil {
+			return nil, err
+		}
+	}
+	var args []string
+	for rest := c.Args().Slice(); len(rest) > 0; rest = set.Args() {
+		args = append(args, rest[0])
+		if err := set.Parse(rest[1:]); err != nil {
+			return nil, wrongUsage(c, err, true)
+		}
+	}
+	var err error
+	set.Visit(func(f *flag.Flag) { err = errors.Join(err, c.Set(f.Name, f.Value.String())) })
+	return args, err
+}
+
+// needFlags refuses a command line that lacks one of the flags.
+func needFlags(c *cli.Context, names ...string) error {
+	for _, name := range names {
+		if !c.IsSet(name) {
+			return wrongUsage(c, fmt.Errorf("give --%s", name), true)
+		}
+	}
+	return nil
+}
+
+func list(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
 }

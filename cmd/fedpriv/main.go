@@ -50,7 +50,7 @@ func newApp() *cli.App {
 		Description: "Start with: fedpriv demo",
 		Commands: []*cli.Command{
 			demoCommand(), trainCommand(), sweepCommand(), attackCommand(), reportCommand(), reproduceCommand(),
-			dataCommand(), dpCommand(),
+			askCommand(), dataCommand(), dpCommand(), certsCommand(), serverCommand(), siloCommand(),
 		},
 		Action:                    needCommand,
 		OnUsageError:              wrongUsage,

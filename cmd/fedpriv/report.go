@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
-	"io"
 
 	"github.com/urfave/cli/v2"
 
@@ -38,26 +36,4 @@ func reportCommand() *cli.Command {
 			return showFindings(c, findings)
 		},
 	}
-}
-
-// arguments returns a command's arguments, and takes in any flags that stand
-// between or after them, where the parser had stopped looking.
-func arguments(c *cli.Context) ([]string, error) {
-	set := flag.NewFlagSet("", flag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	for _, f := range c.Command.Flags {
-		if err := f.Apply(set); err != nil {
-			return nil, err
-		}
-	}
-	var args []string
-	for rest := c.Args().Slice(); len(rest) > 0; rest = set.Args() {
-		args = append(args, rest[0])
-		if err := set.Parse(rest[1:]); err != nil {
-			return nil, wrongUsage(c, err, true)
-		}
-	}
-	var err error
-	set.Visit(func(f *flag.Flag) { err = errors.Join(err, c.Set(f.Name, f.Value.String())) })
-	return args, err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -26,18 +25,15 @@ func reproduceCommand() *cli.Command {
 			"Example: fedpriv reproduce --data data --out paper --experiment noise --dataset pathquestion",
 		Flags: append(flags.flags, data, experiment, dataSet, quoted, outFlag(), jsonFlag()),
 		Action: func(c *cli.Context) error {
-			if data.Get(c) == "" {
-				return wrongUsage(c, errors.New("give --data DIR"), true)
+			if err := needFlags(c, "data"); err != nil {
+				return err
 			}
 			overrides, err := flags.choices(c)
 			if err != nil {
 				return err
 			}
-			list := func(flag *cli.StringFlag) []string {
-				return strings.FieldsFunc(strings.ToLower(flag.Get(c)), func(r rune) bool { return r == ',' })
-			}
 			options := reproduce.Options{
-				Data: data.Get(c), Out: outFolder(c), Experiments: list(experiment), DataSets: list(dataSet), Quoted: quoted.Get(c), Overrides: overrides,
+				Data: data.Get(c), Out: outFolder(c), Experiments: list(experiment.Get(c)), DataSets: list(strings.ToLower(dataSet.Get(c))), Quoted: quoted.Get(c), Overrides: overrides,
 			}
 			results, err := inLab(func(lab study.Lab) (*reproduce.Results, error) { return reproduce.Run(c.Context, lab, options) })
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fedpriv/fedpriv/benchmarks/study"
+	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/report"
 	"github.com/fedpriv/fedpriv/qa"
 )
@@ -51,12 +52,41 @@ func showResult(c *cli.Context, r *study.Result) error {
 		say(w, "Trained on %d questions in %.1f s. The run is in %s.", r.TrainQuestions, r.Seconds.Total, r.Run)
 		say(w, "Traffic: %s up and %s down; the paper's formula gives %s.", megabytes(r.Bytes.Up), megabytes(r.Bytes.Down), megabytes(r.Bytes.PaperFormula))
 		if r.Simulation {
-			say(w, "This is a simulation: whoever knows the seed can regenerate any noise.")
+			say(w, "This is a simulation, and so is any ε: whoever knows the seed can regenerate the noise.")
 		}
-		say(w, "There is no privacy guarantee. The server was given:")
-		for _, item := range r.Privacy.Given {
-			say(w, "  - %s", item)
-		}
+		printPrivacy(w, r.Privacy)
 		return err
 	})
+}
+
+func printPrivacy(w io.Writer, p fed.Privacy) {
+	say(w, "")
+	say(w, "The server was given:")
+	for _, release := range p.Given {
+		cost := "no guarantee"
+		if c := release.Cost; c != nil && c.Epsilon == 0 {
+			cost = "no further ε"
+		} else if c != nil {
+			cost = guarantee(*c)
+		}
+		say(w, "  - %s [%s]", release.What, cost)
+	}
+	if p.Epsilon == nil {
+		say(w, "There is no privacy guarantee: each of these alone breaks one.")
+		return
+	}
+	say(w, "Guarantee for one triple, over all of that: %s.", guarantee(fed.Guarantee{Epsilon: *p.Epsilon, Delta: *p.Delta}))
+	if p.Entity != nil {
+		say(w, "For an entity with %d triples: %s.", p.EntityTriples, guarantee(*p.Entity))
+	} else {
+		say(w, "For an entity with %d triples, that implies nothing: its δ would reach 1.", p.EntityTriples)
+	}
+	say(w, "It assumes:")
+	for _, assumption := range p.Assumptions {
+		say(w, "  - %s", assumption)
+	}
+}
+
+func guarantee(g fed.Guarantee) string {
+	return fmt.Sprintf("ε = %.12g, δ = %.12g", g.Epsilon, g.Delta)
 }

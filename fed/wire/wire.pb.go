@@ -27,27 +27,51 @@ type Request_Kind int32
 
 const (
 	Request_UNSPECIFIED Request_Kind = 0
-	Request_NAMES       Request_Kind = 1
-	Request_EDGES       Request_Kind = 2
-	Request_ROWS        Request_Kind = 3
-	Request_FINISH      Request_Kind = 4
+	// These are answered.
+	Request_NAMES   Request_Kind = 1
+	Request_EDGES   Request_Kind = 2
+	Request_ROWS    Request_Kind = 3
+	Request_MEAN    Request_Kind = 4
+	Request_COLUMNS Request_Kind = 5
+	Request_FINISH  Request_Kind = 6
+	// These start a protocol, whose rounds follow.
+	Request_KEYS      Request_Kind = 7
+	Request_UNION     Request_Kind = 8
+	Request_ALIGNMENT Request_Kind = 9
+	// These are for a silo's columns.
+	Request_KEEP    Request_Kind = 10
+	Request_RESTORE Request_Kind = 11
 )
 
 // Enum value maps for Request_Kind.
 var (
 	Request_Kind_name = map[int32]string{
-		0: "UNSPECIFIED",
-		1: "NAMES",
-		2: "EDGES",
-		3: "ROWS",
-		4: "FINISH",
+		0:  "UNSPECIFIED",
+		1:  "NAMES",
+		2:  "EDGES",
+		3:  "ROWS",
+		4:  "MEAN",
+		5:  "COLUMNS",
+		6:  "FINISH",
+		7:  "KEYS",
+		8:  "UNION",
+		9:  "ALIGNMENT",
+		10: "KEEP",
+		11: "RESTORE",
 	}
 	Request_Kind_value = map[string]int32{
 		"UNSPECIFIED": 0,
 		"NAMES":       1,
 		"EDGES":       2,
 		"ROWS":        3,
-		"FINISH":      4,
+		"MEAN":        4,
+		"COLUMNS":     5,
+		"FINISH":      6,
+		"KEYS":        7,
+		"UNION":       8,
+		"ALIGNMENT":   9,
+		"KEEP":        10,
+		"RESTORE":     11,
 	}
 )
 
@@ -75,7 +99,7 @@ func (x Request_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Request_Kind.Descriptor instead.
 func (Request_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{6, 0}
+	return file_wire_proto_rawDescGZIP(), []int{2, 0}
 }
 
 type Message struct {
@@ -84,10 +108,18 @@ type Message struct {
 	//
 	//	*Message_Hello
 	//	*Message_Plan
+	//	*Message_Refusal
+	//	*Message_Request
 	//	*Message_Names
 	//	*Message_Edges
 	//	*Message_Rows
-	//	*Message_Request
+	//	*Message_Keys
+	//	*Message_Union
+	//	*Message_Alignment
+	//	*Message_Sum
+	//	*Message_Queries
+	//	*Message_Pushes
+	//	*Message_Step
 	Body isMessage_Body `protobuf_oneof:"body"`
 	// More says that the next message continues this one's list or matrix.
 	More          bool `protobuf:"varint,15,opt,name=more,proto3" json:"more,omitempty"`
@@ -141,10 +173,28 @@ func (x *Message) GetHello() *Hello {
 	return nil
 }
 
-func (x *Message) GetPlan() *Plan {
+func (x *Message) GetPlan() []byte {
 	if x != nil {
 		if x, ok := x.Body.(*Message_Plan); ok {
 			return x.Plan
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetRefusal() string {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Refusal); ok {
+			return x.Refusal
+		}
+	}
+	return ""
+}
+
+func (x *Message) GetRequest() *Request {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Request); ok {
+			return x.Request
 		}
 	}
 	return nil
@@ -177,10 +227,64 @@ func (x *Message) GetRows() *Rows {
 	return nil
 }
 
-func (x *Message) GetRequest() *Request {
+func (x *Message) GetKeys() []byte {
 	if x != nil {
-		if x, ok := x.Body.(*Message_Request); ok {
-			return x.Request
+		if x, ok := x.Body.(*Message_Keys); ok {
+			return x.Keys
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetUnion() []byte {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Union); ok {
+			return x.Union
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetAlignment() []byte {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Alignment); ok {
+			return x.Alignment
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetSum() []byte {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Sum); ok {
+			return x.Sum
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetQueries() *Queries {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Queries); ok {
+			return x.Queries
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetPushes() *Pushes {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Pushes); ok {
+			return x.Pushes
+		}
+	}
+	return nil
+}
+
+func (x *Message) GetStep() *Step {
+	if x != nil {
+		if x, ok := x.Body.(*Message_Step); ok {
+			return x.Step
 		}
 	}
 	return nil
@@ -202,28 +306,69 @@ type Message_Hello struct {
 }
 
 type Message_Plan struct {
-	Plan *Plan `protobuf:"bytes,2,opt,name=plan,proto3,oneof"`
+	// The server's first message: the run's public settings, as YAML.
+	Plan []byte `protobuf:"bytes,2,opt,name=plan,proto3,oneof"`
 }
 
-type Message_Names struct {
-	Names *Names `protobuf:"bytes,3,opt,name=names,proto3,oneof"`
-}
-
-type Message_Edges struct {
-	Edges *Edges `protobuf:"bytes,4,opt,name=edges,proto3,oneof"`
-}
-
-type Message_Rows struct {
-	Rows *Rows `protobuf:"bytes,5,opt,name=rows,proto3,oneof"`
+type Message_Refusal struct {
+	// A silo's last message if its policy forbids the plan.
+	Refusal string `protobuf:"bytes,3,opt,name=refusal,proto3,oneof"`
 }
 
 type Message_Request struct {
-	Request *Request `protobuf:"bytes,6,opt,name=request,proto3,oneof"`
+	Request *Request `protobuf:"bytes,4,opt,name=request,proto3,oneof"`
+}
+
+type Message_Names struct {
+	Names *Names `protobuf:"bytes,5,opt,name=names,proto3,oneof"`
+}
+
+type Message_Edges struct {
+	Edges *Edges `protobuf:"bytes,6,opt,name=edges,proto3,oneof"`
+}
+
+type Message_Rows struct {
+	Rows *Rows `protobuf:"bytes,7,opt,name=rows,proto3,oneof"`
+}
+
+type Message_Keys struct {
+	// Rounds of the protocols in package crypto.
+	Keys []byte `protobuf:"bytes,8,opt,name=keys,proto3,oneof"`
+}
+
+type Message_Union struct {
+	Union []byte `protobuf:"bytes,9,opt,name=union,proto3,oneof"`
+}
+
+type Message_Alignment struct {
+	Alignment []byte `protobuf:"bytes,10,opt,name=alignment,proto3,oneof"`
+}
+
+type Message_Sum struct {
+	// A silo's masked term of a secure sum.
+	Sum []byte `protobuf:"bytes,11,opt,name=sum,proto3,oneof"`
+}
+
+type Message_Queries struct {
+	// Secure fusion: see qa.Scorer.
+	Queries *Queries `protobuf:"bytes,12,opt,name=queries,proto3,oneof"`
+}
+
+type Message_Pushes struct {
+	Pushes *Pushes `protobuf:"bytes,13,opt,name=pushes,proto3,oneof"`
+}
+
+type Message_Step struct {
+	Step *Step `protobuf:"bytes,14,opt,name=step,proto3,oneof"`
 }
 
 func (*Message_Hello) isMessage_Body() {}
 
 func (*Message_Plan) isMessage_Body() {}
+
+func (*Message_Refusal) isMessage_Body() {}
+
+func (*Message_Request) isMessage_Body() {}
 
 func (*Message_Names) isMessage_Body() {}
 
@@ -231,7 +376,19 @@ func (*Message_Edges) isMessage_Body() {}
 
 func (*Message_Rows) isMessage_Body() {}
 
-func (*Message_Request) isMessage_Body() {}
+func (*Message_Keys) isMessage_Body() {}
+
+func (*Message_Union) isMessage_Body() {}
+
+func (*Message_Alignment) isMessage_Body() {}
+
+func (*Message_Sum) isMessage_Body() {}
+
+func (*Message_Queries) isMessage_Body() {}
+
+func (*Message_Pushes) isMessage_Body() {}
+
+func (*Message_Step) isMessage_Body() {}
 
 // Hello is a silo's first message.
 type Hello struct {
@@ -286,28 +443,30 @@ func (x *Hello) GetSilo() string {
 	return ""
 }
 
-// Plan is the server's first message: the run's public settings.
-type Plan struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Yaml          []byte                 `protobuf:"bytes,1,opt,name=yaml,proto3" json:"yaml,omitempty"`
+// Request is what the server wants next.
+type Request struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  Request_Kind           `protobuf:"varint,1,opt,name=kind,proto3,enum=fedpriv.wire.Request_Kind" json:"kind,omitempty"`
+	// With UNION, the most edges that the union may have.
+	Capacity      uint32 `protobuf:"varint,2,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Plan) Reset() {
-	*x = Plan{}
+func (x *Request) Reset() {
+	*x = Request{}
 	mi := &file_wire_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Plan) String() string {
+func (x *Request) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Plan) ProtoMessage() {}
+func (*Request) ProtoMessage() {}
 
-func (x *Plan) ProtoReflect() protoreflect.Message {
+func (x *Request) ProtoReflect() protoreflect.Message {
 	mi := &file_wire_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -319,16 +478,23 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Plan.ProtoReflect.Descriptor instead.
-func (*Plan) Descriptor() ([]byte, []int) {
+// Deprecated: Use Request.ProtoReflect.Descriptor instead.
+func (*Request) Descriptor() ([]byte, []int) {
 	return file_wire_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Plan) GetYaml() []byte {
+func (x *Request) GetKind() Request_Kind {
 	if x != nil {
-		return x.Yaml
+		return x.Kind
 	}
-	return nil
+	return Request_UNSPECIFIED
+}
+
+func (x *Request) GetCapacity() uint32 {
+	if x != nil {
+		return x.Capacity
+	}
+	return 0
 }
 
 // Names are a silo's entities on the way up, and the shared vocabulary on the way down.
@@ -483,28 +649,31 @@ func (x *Rows) GetIds() []int32 {
 	return nil
 }
 
-// Request is what the server wants next.
-type Request struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kind          Request_Kind           `protobuf:"varint,1,opt,name=kind,proto3,enum=fedpriv.wire.Request_Kind" json:"kind,omitempty"`
+type Queries struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Hidden []float32              `protobuf:"fixed32,1,rep,packed,name=hidden,proto3" json:"hidden,omitempty"`
+	Topics []int32                `protobuf:"varint,2,rep,packed,name=topics,proto3" json:"topics,omitempty"`
+	// How many of the candidates belong to each query. None means every entity.
+	Counts        []int32 `protobuf:"varint,3,rep,packed,name=counts,proto3" json:"counts,omitempty"`
+	Candidates    []int32 `protobuf:"varint,4,rep,packed,name=candidates,proto3" json:"candidates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Request) Reset() {
-	*x = Request{}
+func (x *Queries) Reset() {
+	*x = Queries{}
 	mi := &file_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Request) String() string {
+func (x *Queries) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Request) ProtoMessage() {}
+func (*Queries) ProtoMessage() {}
 
-func (x *Request) ProtoReflect() protoreflect.Message {
+func (x *Queries) ProtoReflect() protoreflect.Message {
 	mi := &file_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -516,16 +685,157 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Request.ProtoReflect.Descriptor instead.
-func (*Request) Descriptor() ([]byte, []int) {
+// Deprecated: Use Queries.ProtoReflect.Descriptor instead.
+func (*Queries) Descriptor() ([]byte, []int) {
 	return file_wire_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Request) GetKind() Request_Kind {
+func (x *Queries) GetHidden() []float32 {
 	if x != nil {
-		return x.Kind
+		return x.Hidden
 	}
-	return Request_UNSPECIFIED
+	return nil
+}
+
+func (x *Queries) GetTopics() []int32 {
+	if x != nil {
+		return x.Topics
+	}
+	return nil
+}
+
+func (x *Queries) GetCounts() []int32 {
+	if x != nil {
+		return x.Counts
+	}
+	return nil
+}
+
+func (x *Queries) GetCandidates() []int32 {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+type Pushes struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Up            []int32                `protobuf:"varint,1,rep,packed,name=up,proto3" json:"up,omitempty"`
+	Down          []int32                `protobuf:"varint,2,rep,packed,name=down,proto3" json:"down,omitempty"`
+	Dot           []float32              `protobuf:"fixed32,3,rep,packed,name=dot,proto3" json:"dot,omitempty"`
+	Square        []float32              `protobuf:"fixed32,4,rep,packed,name=square,proto3" json:"square,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pushes) Reset() {
+	*x = Pushes{}
+	mi := &file_wire_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pushes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pushes) ProtoMessage() {}
+
+func (x *Pushes) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pushes.ProtoReflect.Descriptor instead.
+func (*Pushes) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Pushes) GetUp() []int32 {
+	if x != nil {
+		return x.Up
+	}
+	return nil
+}
+
+func (x *Pushes) GetDown() []int32 {
+	if x != nil {
+		return x.Down
+	}
+	return nil
+}
+
+func (x *Pushes) GetDot() []float32 {
+	if x != nil {
+		return x.Dot
+	}
+	return nil
+}
+
+func (x *Pushes) GetSquare() []float32 {
+	if x != nil {
+		return x.Square
+	}
+	return nil
+}
+
+type Step struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rate          float32                `protobuf:"fixed32,1,opt,name=rate,proto3" json:"rate,omitempty"`
+	Scale         float32                `protobuf:"fixed32,2,opt,name=scale,proto3" json:"scale,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Step) Reset() {
+	*x = Step{}
+	mi := &file_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Step) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Step) ProtoMessage() {}
+
+func (x *Step) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Step.ProtoReflect.Descriptor instead.
+func (*Step) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Step) GetRate() float32 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *Step) GetScale() float32 {
+	if x != nil {
+		return x.Scale
+	}
+	return 0
 }
 
 var File_wire_proto protoreflect.FileDescriptor
@@ -533,21 +843,46 @@ var File_wire_proto protoreflect.FileDescriptor
 const file_wire_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
-	"wire.proto\x12\ffedpriv.wire\"\xb3\x02\n" +
+	"wire.proto\x12\ffedpriv.wire\"\xaa\x04\n" +
 	"\aMessage\x12+\n" +
-	"\x05hello\x18\x01 \x01(\v2\x13.fedpriv.wire.HelloH\x00R\x05hello\x12(\n" +
-	"\x04plan\x18\x02 \x01(\v2\x12.fedpriv.wire.PlanH\x00R\x04plan\x12+\n" +
-	"\x05names\x18\x03 \x01(\v2\x13.fedpriv.wire.NamesH\x00R\x05names\x12+\n" +
-	"\x05edges\x18\x04 \x01(\v2\x13.fedpriv.wire.EdgesH\x00R\x05edges\x12(\n" +
-	"\x04rows\x18\x05 \x01(\v2\x12.fedpriv.wire.RowsH\x00R\x04rows\x121\n" +
-	"\arequest\x18\x06 \x01(\v2\x15.fedpriv.wire.RequestH\x00R\arequest\x12\x12\n" +
+	"\x05hello\x18\x01 \x01(\v2\x13.fedpriv.wire.HelloH\x00R\x05hello\x12\x14\n" +
+	"\x04plan\x18\x02 \x01(\fH\x00R\x04plan\x12\x1a\n" +
+	"\arefusal\x18\x03 \x01(\tH\x00R\arefusal\x121\n" +
+	"\arequest\x18\x04 \x01(\v2\x15.fedpriv.wire.RequestH\x00R\arequest\x12+\n" +
+	"\x05names\x18\x05 \x01(\v2\x13.fedpriv.wire.NamesH\x00R\x05names\x12+\n" +
+	"\x05edges\x18\x06 \x01(\v2\x13.fedpriv.wire.EdgesH\x00R\x05edges\x12(\n" +
+	"\x04rows\x18\a \x01(\v2\x12.fedpriv.wire.RowsH\x00R\x04rows\x12\x14\n" +
+	"\x04keys\x18\b \x01(\fH\x00R\x04keys\x12\x16\n" +
+	"\x05union\x18\t \x01(\fH\x00R\x05union\x12\x1e\n" +
+	"\talignment\x18\n" +
+	" \x01(\fH\x00R\talignment\x12\x12\n" +
+	"\x03sum\x18\v \x01(\fH\x00R\x03sum\x121\n" +
+	"\aqueries\x18\f \x01(\v2\x15.fedpriv.wire.QueriesH\x00R\aqueries\x12.\n" +
+	"\x06pushes\x18\r \x01(\v2\x14.fedpriv.wire.PushesH\x00R\x06pushes\x12(\n" +
+	"\x04step\x18\x0e \x01(\v2\x12.fedpriv.wire.StepH\x00R\x04step\x12\x12\n" +
 	"\x04more\x18\x0f \x01(\bR\x04moreB\x06\n" +
 	"\x04body\"7\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
-	"\x04silo\x18\x02 \x01(\tR\x04silo\"\x1a\n" +
-	"\x04Plan\x12\x12\n" +
-	"\x04yaml\x18\x01 \x01(\fR\x04yaml\"\x1d\n" +
+	"\x04silo\x18\x02 \x01(\tR\x04silo\"\xed\x01\n" +
+	"\aRequest\x12.\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1a.fedpriv.wire.Request.KindR\x04kind\x12\x1a\n" +
+	"\bcapacity\x18\x02 \x01(\rR\bcapacity\"\x95\x01\n" +
+	"\x04Kind\x12\x0f\n" +
+	"\vUNSPECIFIED\x10\x00\x12\t\n" +
+	"\x05NAMES\x10\x01\x12\t\n" +
+	"\x05EDGES\x10\x02\x12\b\n" +
+	"\x04ROWS\x10\x03\x12\b\n" +
+	"\x04MEAN\x10\x04\x12\v\n" +
+	"\aCOLUMNS\x10\x05\x12\n" +
+	"\n" +
+	"\x06FINISH\x10\x06\x12\b\n" +
+	"\x04KEYS\x10\a\x12\t\n" +
+	"\x05UNION\x10\b\x12\r\n" +
+	"\tALIGNMENT\x10\t\x12\b\n" +
+	"\x04KEEP\x10\n" +
+	"\x12\v\n" +
+	"\aRESTORE\x10\v\"\x1d\n" +
 	"\x05Names\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"\x1d\n" +
 	"\x05Edges\x12\x14\n" +
@@ -555,16 +890,25 @@ const file_wire_proto_rawDesc = "" +
 	"\x04Rows\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
 	"\x06values\x18\x02 \x03(\x02R\x06values\x12\x10\n" +
-	"\x03ids\x18\x03 \x03(\x05R\x03ids\"~\n" +
-	"\aRequest\x12.\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x1a.fedpriv.wire.Request.KindR\x04kind\"C\n" +
-	"\x04Kind\x12\x0f\n" +
-	"\vUNSPECIFIED\x10\x00\x12\t\n" +
-	"\x05NAMES\x10\x01\x12\t\n" +
-	"\x05EDGES\x10\x02\x12\b\n" +
-	"\x04ROWS\x10\x03\x12\n" +
+	"\x03ids\x18\x03 \x03(\x05R\x03ids\"q\n" +
+	"\aQueries\x12\x16\n" +
+	"\x06hidden\x18\x01 \x03(\x02R\x06hidden\x12\x16\n" +
+	"\x06topics\x18\x02 \x03(\x05R\x06topics\x12\x16\n" +
+	"\x06counts\x18\x03 \x03(\x05R\x06counts\x12\x1e\n" +
 	"\n" +
-	"\x06FINISH\x10\x04B%Z#github.com/fedpriv/fedpriv/fed/wireb\x06proto3"
+	"candidates\x18\x04 \x03(\x05R\n" +
+	"candidates\"V\n" +
+	"\x06Pushes\x12\x0e\n" +
+	"\x02up\x18\x01 \x03(\x05R\x02up\x12\x12\n" +
+	"\x04down\x18\x02 \x03(\x05R\x04down\x12\x10\n" +
+	"\x03dot\x18\x03 \x03(\x02R\x03dot\x12\x16\n" +
+	"\x06square\x18\x04 \x03(\x02R\x06square\"0\n" +
+	"\x04Step\x12\x12\n" +
+	"\x04rate\x18\x01 \x01(\x02R\x04rate\x12\x14\n" +
+	"\x05scale\x18\x02 \x01(\x02R\x05scale2F\n" +
+	"\n" +
+	"Federation\x128\n" +
+	"\x04Join\x12\x15.fedpriv.wire.Message\x1a\x15.fedpriv.wire.Message(\x010\x01B%Z#github.com/fedpriv/fedpriv/fed/wireb\x06proto3"
 
 var (
 	file_wire_proto_rawDescOnce sync.Once
@@ -579,30 +923,36 @@ func file_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_wire_proto_goTypes = []any{
 	(Request_Kind)(0), // 0: fedpriv.wire.Request.Kind
 	(*Message)(nil),   // 1: fedpriv.wire.Message
 	(*Hello)(nil),     // 2: fedpriv.wire.Hello
-	(*Plan)(nil),      // 3: fedpriv.wire.Plan
+	(*Request)(nil),   // 3: fedpriv.wire.Request
 	(*Names)(nil),     // 4: fedpriv.wire.Names
 	(*Edges)(nil),     // 5: fedpriv.wire.Edges
 	(*Rows)(nil),      // 6: fedpriv.wire.Rows
-	(*Request)(nil),   // 7: fedpriv.wire.Request
+	(*Queries)(nil),   // 7: fedpriv.wire.Queries
+	(*Pushes)(nil),    // 8: fedpriv.wire.Pushes
+	(*Step)(nil),      // 9: fedpriv.wire.Step
 }
 var file_wire_proto_depIdxs = []int32{
-	2, // 0: fedpriv.wire.Message.hello:type_name -> fedpriv.wire.Hello
-	3, // 1: fedpriv.wire.Message.plan:type_name -> fedpriv.wire.Plan
-	4, // 2: fedpriv.wire.Message.names:type_name -> fedpriv.wire.Names
-	5, // 3: fedpriv.wire.Message.edges:type_name -> fedpriv.wire.Edges
-	6, // 4: fedpriv.wire.Message.rows:type_name -> fedpriv.wire.Rows
-	7, // 5: fedpriv.wire.Message.request:type_name -> fedpriv.wire.Request
-	0, // 6: fedpriv.wire.Request.kind:type_name -> fedpriv.wire.Request.Kind
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	2,  // 0: fedpriv.wire.Message.hello:type_name -> fedpriv.wire.Hello
+	3,  // 1: fedpriv.wire.Message.request:type_name -> fedpriv.wire.Request
+	4,  // 2: fedpriv.wire.Message.names:type_name -> fedpriv.wire.Names
+	5,  // 3: fedpriv.wire.Message.edges:type_name -> fedpriv.wire.Edges
+	6,  // 4: fedpriv.wire.Message.rows:type_name -> fedpriv.wire.Rows
+	7,  // 5: fedpriv.wire.Message.queries:type_name -> fedpriv.wire.Queries
+	8,  // 6: fedpriv.wire.Message.pushes:type_name -> fedpriv.wire.Pushes
+	9,  // 7: fedpriv.wire.Message.step:type_name -> fedpriv.wire.Step
+	0,  // 8: fedpriv.wire.Request.kind:type_name -> fedpriv.wire.Request.Kind
+	1,  // 9: fedpriv.wire.Federation.Join:input_type -> fedpriv.wire.Message
+	1,  // 10: fedpriv.wire.Federation.Join:output_type -> fedpriv.wire.Message
+	10, // [10:11] is the sub-list for method output_type
+	9,  // [9:10] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_wire_proto_init() }
@@ -613,10 +963,18 @@ func file_wire_proto_init() {
 	file_wire_proto_msgTypes[0].OneofWrappers = []any{
 		(*Message_Hello)(nil),
 		(*Message_Plan)(nil),
+		(*Message_Refusal)(nil),
+		(*Message_Request)(nil),
 		(*Message_Names)(nil),
 		(*Message_Edges)(nil),
 		(*Message_Rows)(nil),
-		(*Message_Request)(nil),
+		(*Message_Keys)(nil),
+		(*Message_Union)(nil),
+		(*Message_Alignment)(nil),
+		(*Message_Sum)(nil),
+		(*Message_Queries)(nil),
+		(*Message_Pushes)(nil),
+		(*Message_Step)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -624,9 +982,9 @@ func file_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wire_proto_rawDesc), len(file_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
-			NumServices:   0,
+			NumServices:   1,
 		},
 		GoTypes:           file_wire_proto_goTypes,
 		DependencyIndexes: file_wire_proto_depIdxs,

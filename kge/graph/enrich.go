@@ -17,7 +17,7 @@ const MaxChainSize = 20_000_000
 func (g *Graph) Enrich(rules Rules) (*Graph, error) {
 	facts := g.Facts()
 	for _, fact := range facts {
-		if rules.inverts(fact.Relation) {
+		if rules.Inverts(fact.Relation) {
 			facts = append(facts, Fact{fact.Tail, inverseMark + fact.Relation, fact.Head})
 		}
 	}

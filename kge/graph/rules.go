@@ -67,7 +67,8 @@ func (r Rules) check(relations *Vocabulary) error {
 	return nil
 }
 
-func (r Rules) inverts(relation string) bool {
+// Inverts reports whether a relation gets an inverse.
+func (r Rules) Inverts(relation string) bool {
 	return slices.Contains(r.Inverses, "*") || slices.Contains(r.Inverses, relation)
 }
 

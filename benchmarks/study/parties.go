@@ -1,0 +1,125 @@
+package study
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/fedpriv/fedpriv/benchmarks/partition"
+	"github.com/fedpriv/fedpriv/dp"
+	"github.com/fedpriv/fedpriv/fed"
+	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/kge/graph"
+)
+
+// assemble reads the data and deals it out: questions to the server, and to each silo its own facts.
+func (l Lab) assemble(s Settings, dir string) (*fed.Server, []*fed.Silo, error) {
+	corpus, err := s.Data.Load()
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := l.newServer(s, corpus, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan := server.Plan
+	var silos []*fed.Silo
+	for _, share := range corpus.Silos {
+		if slices.Contains(plan.Silos, share.Name) {
+			silo, err := l.newSilo(s, share, filepath.Join(dir, silosFolder, share.Name))
+			if err != nil {
+				return nil, nil, err
+			}
+			if silo.Declared = corpus.Declared; plan.Declared && silo.Declared.Entities == nil {
+				silo.Declared = corpus.declaration()
+			}
+			silos = append(silos, silo)
+		}
+	}
+	if plan.Enrich == "pooled" {
+		if err := pool(silos, plan.Enrichment.Chains); err != nil {
+			return nil, nil, err
+		}
+	}
+	return server, silos, importRows(s.Embeddings, silos)
+}
+
+func (l Lab) newServer(s Settings, corpus *Corpus, dir string) (*fed.Server, error) {
+	plan, err := s.plan(corpus)
+	server := &fed.Server{
+		Plan: plan, Train: corpus.Train, Dev: corpus.Dev, Test: corpus.Test,
+		Secret: s.serverSecret(), Dir: filepath.Join(dir, serverFolder), Stages: l.Stages, Progress: l.Progress,
+	}
+	if plan.Declared {
+		server.Entities = corpus.vocabulary().Names()
+	}
+	return server, err
+}
+
+func siloFolders(run string, plan fed.Plan) []string {
+	dirs := make([]string, len(plan.Silos))
+	for i, name := range plan.Silos {
+		dirs[i] = filepath.Join(run, silosFolder, name)
+	}
+	return dirs
+}
+
+func (s Settings) plan(corpus *Corpus) (plan fed.Plan, err error) {
+	plan = fed.Plan{Settings: s.Pipeline, Silos: corpus.SiloNames(), Declared: corpus.Declared.Entities != nil}
+	if s.OnlySilo != "" {
+		if err := input.OneOf("only-silo", s.OnlySilo, plan.Silos...); err != nil {
+			return plan, err
+		}
+		// The lone silo keeps the whole vocabulary, and so the rows that it has among the others.
+		plan.Silos, plan.Declared = []string{s.OnlySilo}, true
+	}
+	if plan.Enrich != "none" {
+		var relations *graph.Vocabulary // a deployed server does not know them
+		if facts := corpus.facts(); facts != nil {
+			relations = graph.Relations(facts)
+		}
+		if plan.Enrichment, err = graph.LoadRules(plan.Rules, relations); err != nil {
+			return plan, err
+		}
+	}
+	return plan, plan.Validate()
+}
+
+// newSilo makes a silo, and stores what repeating the run will need.
+func (l Lab) newSilo(s Settings, share partition.Silo, dir string) (silo *fed.Silo, err error) {
+	silo = &fed.Silo{Name: share.Name, Stages: l.Stages, Progress: l.Progress}
+	if silo.Secret, err = s.siloSecret(share.Name); err != nil {
+		return nil, err
+	}
+	if silo.Facts, err = degrade(share.Facts, s.Missing, s.Misaligned, silo.Secret); err != nil {
+		return nil, err
+	}
+	digests, err := s.digests()
+	if err != nil {
+		return nil, err
+	}
+	_, err = fed.KeptSecret(dir, silo.Secret)
+	return silo, errors.Join(err, store.WriteJSON(filepath.Join(dir, "inputs.json"), map[string]any{"format": 1, "sha256": digests}))
+}
+
+// serverSecret need not be secret: it only orders the questions and initialises the head.
+func (s Settings) serverSecret() dp.Secret {
+	var seed uint64
+	if s.Seed != nil {
+		seed = *s.Seed
+	}
+	return dp.SecretFromSeed(seed).Derive("server")
+}
+
+func (s Settings) siloSecret(name string) (dp.Secret, error) {
+	switch {
+	case s.Seed != nil:
+		return fed.SeededSecret(*s.Seed, name), nil
+	case s.Secrets == "":
+		return dp.NewSecret(), nil
+	case !exists(s.Secrets):
+		return dp.Secret{}, input.Errorf("secrets is %q, which does not exist; remove the setting to draw new ones", s.Secrets)
+	}
+	return fed.KeptSecret(filepath.Join(s.Secrets, name), dp.NewSecret())
+}

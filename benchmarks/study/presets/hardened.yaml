@@ -1,0 +1,2 @@
+dp: rr
+epsilon: 8

@@ -1,0 +1,166 @@
+package fed
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/fedpriv/fedpriv/crypto/securesum"
+	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/matrix"
+	"github.com/fedpriv/fedpriv/qa"
+)
+
+// This file is secure fusion: each silo keeps its rows and its qa.Columns, and
+// the server gets only the sums that a qa.Scorer returns.
+
+// secureScorer is the server's side.
+type secureScorer struct {
+	*council
+	hiddenWidth int
+}
+
+func (c *council) scorer() qa.Scorer { return secureScorer{c, c.view.Plan.QA.Hidden2} }
+
+func (s secureScorer) Score(q qa.Queries) (qa.Products, error) {
+	queries := &wire.Queries{Hidden: q.Hidden.Data, Topics: q.Topics, Candidates: slices.Concat(q.Candidates...)}
+	for _, list := range q.Candidates {
+		queries.Counts = append(queries.Counts, int32(len(list)))
+	}
+	dots := len(queries.Candidates)
+	if q.Candidates == nil {
+		dots = len(q.Topics) * s.view.Entities.Len()
+	}
+	total, err := s.askSum(&wire.Message{Body: &wire.Message_Queries{Queries: queries}}, dots+len(q.Topics))
+	return qa.Products{Dots: total[:dots], Squares: total[dots:]}, err
+}
+
+func (s secureScorer) Backward(pushes []qa.Push) (matrix.Matrix, float32, error) {
+	m := new(wire.Pushes)
+	for _, p := range pushes {
+		m.Up, m.Down, m.Dot, m.Square = append(m.Up, p.Up), append(m.Down, p.Down), append(m.Dot, p.Dot), append(m.Square, p.Square)
+	}
+	n := len(pushes) * s.hiddenWidth
+	total, err := s.askSum(&wire.Message{Body: &wire.Message_Pushes{Pushes: m}}, n+1)
+	return matrix.Matrix{Rows: len(pushes), Cols: s.hiddenWidth, Data: total[:n]}, total[n], err
+}
+
+func (s secureScorer) askSum(m *wire.Message, values int) ([]float32, error) {
+	total := make([]float32, values)
+	if err := s.broadcast(m); err != nil {
+		return total, err
+	}
+	return total, s.sum(total, securesum.Wide)
+}
+
+func (s secureScorer) Step(rate, scale float32) error {
+	return s.broadcast(&wire.Message{Body: &wire.Message_Step{Step: &wire.Step{Rate: rate, Scale: scale}}})
+}
+
+func (s secureScorer) Keep() error    { return s.start(&wire.Request{Kind: wire.Request_KEEP}) }
+func (s secureScorer) Restore() error { return s.start(&wire.Request{Kind: wire.Request_RESTORE}) }
+
+// ownColumns are a silo's side.
+type ownColumns struct {
+	*qa.Columns
+	// scored is the number of queries that await their pushes, and pushed says that a gradient awaits its step.
+	scored int
+	pushed bool
+}
+
+const columnsFile = "columns.safetensors"
+
+func (r *siloRun) newColumns() {
+	r.columns = &ownColumns{Columns: qa.NewColumns("columns", r.plan.QA, r.rows, learn.Fork(r.Secret.Derive("columns").Rand()))}
+}
+
+func (r *siloRun) startColumns(ctx context.Context) error {
+	if err := r.release(ctx); err != nil {
+		return err
+	}
+	normalize(r.rows)
+	r.newColumns()
+	return r.server.request(wire.Request_COLUMNS)
+}
+
+func (r *siloRun) serveColumns(m *wire.Message) error {
+	c, request, step := r.columns, m.GetRequest().GetKind(), m.GetStep()
+	switch {
+	case m.GetQueries() != nil:
+		return r.score(m.GetQueries())
+	case r.plan.Answering:
+		return outOfTurn(m)
+	case m.GetPushes() != nil && c.scored > 0:
+		return r.backward(m.GetPushes())
+	case step != nil && c.pushed && finite([]float32{step.Rate, step.Scale}):
+		c.pushed = false
+		c.Step(step.Rate, step.Scale)
+	case request == wire.Request_KEEP:
+		c.Keep()
+	case request == wire.Request_RESTORE:
+		c.Restore()
+	default:
+		return outOfTurn(m)
+	}
+	return nil
+}
+
+var errMisshapen = errors.New("the server's message is misshapen, or holds NaN")
+
+func (r *siloRun) score(m *wire.Queries) error {
+	const mostScores = 1 << 29
+	n, entities := len(m.Topics), r.rows.Rows
+	q := qa.Queries{Hidden: matrix.Matrix{Rows: n, Cols: r.plan.QA.Hidden2, Data: m.Hidden}, Topics: m.Topics}
+	rest := m.Candidates
+	for _, count := range m.Counts {
+		if count < 0 || int(count) > len(rest) {
+			return errMisshapen
+		}
+		q.Candidates, rest = append(q.Candidates, rest[:count]), rest[count:]
+	}
+	if everyone := q.Candidates == nil; n == 0 || len(m.Hidden) != n*q.Hidden.Cols || len(rest) > 0 ||
+		everyone && n*entities > mostScores || !everyone && len(q.Candidates) != n ||
+		!finite(m.Hidden) || !allBelow(entities, m.Topics, m.Candidates) {
+		return errMisshapen
+	}
+	products := r.columns.Score(q)
+	r.columns.scored, r.columns.pushed = n, false
+	return r.contribute(slices.Concat(products.Dots, products.Squares), securesum.Wide)
+}
+
+func (r *siloRun) backward(m *wire.Pushes) error {
+	n := r.columns.scored
+	if len(m.Up) != n || len(m.Down) != n || len(m.Dot) != n || len(m.Square) != n ||
+		!finite(m.Dot) || !finite(m.Square) || !allBelow(r.rows.Rows, m.Up, m.Down) {
+		return errMisshapen
+	}
+	pushes := make([]qa.Push, n)
+	for i := range pushes {
+		pushes[i] = qa.Push{Up: m.Up[i], Down: m.Down[i], Dot: m.Dot[i], Square: m.Square[i]}
+	}
+	hidden, squaredLength := r.columns.Backward(pushes)
+	r.columns.scored, r.columns.pushed = 0, true
+	return r.contribute(slices.Concat(hidden.Data, []float32{squaredLength}), securesum.Wide)
+}
+
+func (r *siloRun) columnTensors() store.Tensors {
+	tensors := store.Tensors{rowsKey: r.rows}
+	r.columns.Export(tensors)
+	return tensors
+}
+
+func (r *siloRun) keepColumns() error {
+	return store.WriteTensors(r.view.path(columnsFile), r.columnTensors())
+}
+
+func (r *siloRun) loadColumns() error {
+	stored, err := matrix.ReadFile(r.view.path(columnsFile))
+	if err != nil {
+		return err
+	}
+	r.rows = stored[rowsKey]
+	r.newColumns()
+	return learn.Import(r.columnTensors(), stored)
+}

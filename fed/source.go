@@ -1,0 +1,192 @@
+package fed
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/fedpriv/fedpriv/dp"
+	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/kge"
+	"github.com/fedpriv/fedpriv/kge/graph"
+	"github.com/fedpriv/fedpriv/kge/private"
+	"github.com/fedpriv/fedpriv/matrix"
+)
+
+// A source turns a silo's triples into the two things that a run is built on,
+// edges and rows. Nothing else that leaves the silo depends on the triples,
+// apart from an undeclared vocabulary, so the mechanisms here are all that a
+// guarantee rests on. docs/privacy.md has the argument.
+type source struct {
+	*Silo
+	plan   Plan
+	keeper *keeper
+	base   *graph.Graph
+
+	private  *privateRelease
+	shown    *graph.Graph // see disclosable
+	training Training
+}
+
+// Training says when the embeddings were trained, which may be in an earlier run.
+type Training struct {
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+	// Steps counts triples times epochs. It is 0 for imported rows and DP-SGD.
+	Steps int `json:"steps"`
+}
+
+// checkPlan refuses a plan that what the silo was given does not fit.
+func (s *Silo) checkPlan(plan Plan) error {
+	guaranteed := plan.DP.Mechanism != "none"
+	switch {
+	case s.Imported != nil && guaranteed:
+		return input.Errorf("imported rows were not made by the mechanism, and would void ε; leave out embeddings or dp")
+	case s.Imported != nil && plan.Align:
+		return input.Errorf("imported rows cannot be aligned; leave out embeddings or align")
+	case s.Imported != nil && plan.Fusion == "mean" && s.Imported.Rows.Cols != plan.KGE.Width():
+		return input.Errorf("the imported rows are %d wide, and a mean needs the plan's %d; set dim and kge to match", s.Imported.Rows.Cols, plan.KGE.Width())
+	case s.Pooled != nil && plan.Enrich != "pooled":
+		return input.Errorf("pooled facts need enrich pooled")
+	}
+	return nil
+}
+
+func (s *Silo) newSource(plan Plan, entities *graph.Vocabulary, k *keeper) (*source, error) {
+	base, err := graph.New(entities, s.Facts)
+	return &source{Silo: s, plan: plan, keeper: k, base: base}, err
+}
+
+// Rehearse returns the rows that the silo would build a run on, and sends nothing.
+func (s *Silo) Rehearse(ctx context.Context, plan Plan, entities *graph.Vocabulary) (Upload, error) {
+	source, err := s.newSource(plan, entities, new(keeper))
+	if err := cmp.Or(err, plan.Validate(), s.checkPlan(plan)); err != nil {
+		return Upload{}, err
+	}
+	rows, err := source.rows(ctx)
+	return Upload{s.Name, plan.KGE.Model, rows}, err
+}
+
+// disclosable returns the enriched graph that edges and ordinary training may
+// read: under a guarantee, that of randomised response and never the true one.
+func (s *source) disclosable(ctx context.Context) (_ *graph.Graph, err error) {
+	if s.shown != nil {
+		return s.shown, nil
+	}
+	g := s.base
+	if s.plan.DP.Mechanism != "none" {
+		release, err := s.privatize(ctx)
+		if err != nil {
+			return nil, err
+		}
+		g = release.randomised
+	}
+	if s.shown, err = g.Enrich(s.plan.Enrichment); err == nil && s.Pooled != nil {
+		s.shown, err = graph.New(g.Entities, slices.Concat(s.shown.Facts(), s.Pooled))
+	}
+	return s.shown, err
+}
+
+func (s *source) edges(ctx context.Context) ([]graph.Edge, error) {
+	g, err := s.disclosable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return g.Edges(), nil
+}
+
+// rows returns the only rows that may leave the silo: embedded, then perturbed.
+func (s *source) rows(ctx context.Context) (rows matrix.Matrix, err error) {
+	switch {
+	case s.Imported != nil:
+		rows, err = s.arrangeImported(s.base.Entities)
+	case s.plan.DP.Mechanism == "sgd":
+		var release *privateRelease
+		if release, err = s.privatize(ctx); err == nil {
+			rows = release.rows
+		}
+	default:
+		rows, err = s.embed(ctx)
+	}
+	if err != nil {
+		return rows, err
+	}
+	return rows, perturb(rows, s.plan.UploadSigma(s.Name), s.Secret, s.keeper)
+}
+
+func (s *source) embed(ctx context.Context) (rows matrix.Matrix, err error) {
+	g, err := s.disclosable(ctx)
+	if err != nil {
+		return rows, err
+	}
+	config, secret := s.plan.KGE, s.Secret.Derive("embedding")
+	var tensors store.Tensors
+	tensors, s.training, err = store.Stage(store.Stages(s.Stages), "embeddings", []any{g.Entities.Names(), g.Triples, config, secret}, func() (store.Tensors, Training, error) {
+		start := time.Now()
+		trained, err := kge.Train(ctx, g, config, secret.Rand(), s.Progress.Of("embed "+s.Name))
+		if err != nil {
+			return nil, Training{}, err
+		}
+		return store.Tensors{rowsKey: trained.Entities}, Training{start, time.Now(), len(g.Triples) * config.Epochs}, nil
+	})
+	return tensors[rowsKey], err
+}
+
+// A privateRelease is everything that a run's mechanisms gave.
+type privateRelease struct {
+	randomised *graph.Graph  // empty if randomised response had no share of the budget
+	rows       matrix.Matrix // DP-SGD's, if it ran
+}
+
+// privatize runs the plan's mechanisms once. Their output is kept, so a repeated
+// run reuses it at no cost; whenever they do run, they are charged first and
+// draw noise that was never drawn before.
+func (s *source) privatize(ctx context.Context) (*privateRelease, error) {
+	if s.private != nil {
+		return s.private, nil
+	}
+	schema, err := s.Declared.schema(s.Name, s.Facts)
+	if err != nil {
+		return nil, err
+	}
+	settings, facts := s.plan.DP, s.base.Facts()
+	listEpsilon, rowEpsilon := s.plan.budget()
+	inputs := []any{schema.Entities.Names(), schema.Relations, facts, listEpsilon, settings.InventLimit, s.Secret}
+	if rowEpsilon > 0 {
+		inputs = append(inputs, rowEpsilon, settings.Delta, settings.SGD, s.plan.KGE, s.plan.Enrichment)
+	}
+	digest, err := store.Digest(inputs)
+	if err != nil {
+		return nil, err
+	}
+	tensors, reported, err := store.Stage(store.Stages(s.Stages), "private", digest, func() (tensors store.Tensors, reported []graph.Fact, err error) {
+		label, err := s.keeper.spend(*s.plan.guarantee())
+		if err != nil {
+			return nil, nil, err
+		}
+		secret := s.Secret.Derive("mechanisms", digest, label)
+		if listEpsilon > 0 {
+			if reported, _, err = private.Randomize(schema, facts, listEpsilon, settings.InventLimit, secret.Derive("rr")); err != nil {
+				return nil, nil, err
+			}
+		}
+		if rowEpsilon == 0 {
+			return nil, reported, nil
+		}
+		// The thousandth of δ that is held back covers the sampler's distance from a true Gaussian.
+		noise, err := dp.Calibrate(dp.PLD, rowEpsilon, 0.999*settings.Delta, settings.SGD.SampleRate, settings.SGD.Steps)
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, err := private.Train(ctx, schema, facts, s.plan.Enrichment.Inverts, s.plan.KGE, settings.SGD, noise, secret.Derive("sgd"), s.Progress.Of("embed "+s.Name))
+		return store.Tensors{rowsKey: rows}, reported, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	randomised, err := graph.New(s.base.Entities, reported)
+	s.private = &privateRelease{randomised, tensors[rowsKey]}
+	return s.private, err
+}
