@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/fedpriv/fedpriv/crypto/align"
 	"github.com/fedpriv/fedpriv/crypto/rounds"
-	"github.com/fedpriv/fedpriv/crypto/securesum"
 	"github.com/fedpriv/fedpriv/fed/wire"
 )
 
@@ -93,21 +91,6 @@ func (c *council) exchange(kind string) rounds.Exchange {
 	}
 }
 
-func (c *council) agreeKeys() error {
-	if err := c.start(&wire.Request{Kind: wire.Request_KEYS}); err != nil {
-		return err
-	}
-	return securesum.Agree(c.view.Plan.roster(), c.exchange("keys"))
-}
-
-func (p Plan) roster() securesum.Roster { return securesum.Roster{Run: p.Run, Silos: p.Silos} }
-
-func (r *siloRun) startKeys() (err error) {
-	r.session, err = securesum.NewSession(r.plan.roster(), r.credentials)
-	r.responders["keys"] = r.session
-	return err
-}
-
 // respond is a silo's side of one round.
 func (r *siloRun) respond(kind string, m *wire.Message) error {
 	reply, err := r.responders[kind].Respond(m.ProtoReflect().Get(roundField(kind)).Bytes())
@@ -136,40 +119,4 @@ func (l link) receiveRound(kind string) ([]byte, error) {
 		return nil, err
 	}
 	return m.ProtoReflect().Get(roundField(kind)).Bytes(), nil
-}
-
-// sumChunk is how many values of a secure sum travel in one message.
-const sumChunk = 1 << 18
-
-// sum adds up the terms that the silos contribute.
-func (c *council) sum(total []float32, format securesum.Format) error {
-	terms := make([][]byte, len(c.silos))
-	for chunk := range slices.Chunk(total, sumChunk) {
-		err := c.each(func(i int, silo link) (err error) {
-			terms[i], err = silo.receiveRound("sum")
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		if err := securesum.Sum(chunk, terms, format); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// contribute sends a silo's masked term of a sum.
-func (r *siloRun) contribute(values []float32, format securesum.Format) error {
-	for chunk := range slices.Chunk(values, sumChunk) {
-		r.sums++
-		term, err := r.session.Contribute(fmt.Sprint("sum ", r.sums), chunk, format)
-		if err != nil {
-			return err
-		}
-		if err := r.server.send(roundMessage("sum", term)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

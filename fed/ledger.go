@@ -25,7 +25,8 @@ type ledger struct {
 }
 
 type perturbation struct {
-	Rows  string  `json:"clean_rows_sha256"`
+	// Rows is the digest of the clean rows and of the settings that they were asked for with.
+	Rows  string  `json:"rows"`
 	Sigma float64 `json:"sigma"`
 }
 
@@ -96,7 +97,7 @@ func (k *keeper) allowRows(digest string, sigma float64) (base float64, err erro
 		return base, nil
 	}
 	if len(k.ledger.Perturbed) >= k.policy.Releases {
-		return 0, refuse("retrained rows or a smaller σ, whose noise could be averaged with an earlier run's, and its policy's releases (%d) are used up", k.policy.Releases)
+		return 0, refuse("rows under other settings or a smaller σ, whose noise could be averaged with an earlier run's, and its policy's releases (%d) are used up", k.policy.Releases)
 	}
 	k.ledger.Perturbed = append(k.ledger.Perturbed, perturbation{digest, sigma})
 	return sigma, k.ledger.write(k.dir)
@@ -122,14 +123,14 @@ func (k *keeper) spend(cost Guarantee) (label string, err error) {
 }
 
 // alignmentLimits returns the caps on alignment, and has what is spent of them kept.
-func (k *keeper) alignmentLimits() (limits align.Limits, account func(*align.Silo) error) {
+func (k *keeper) alignmentLimits(run string) (limits align.Limits, account func(*align.Silo) error) {
 	if k.policy == nil {
 		return align.Limits{Lookups: MaxEntities, Resolves: MaxEntities, PeerNames: maxSilos * MaxEntities}, func(*align.Silo) error { return nil }
 	}
 	return k.policy.limits(), func(silo *align.Silo) error {
 		return silo.Account(k.ledger.Alignment, func(counts align.Counts) error {
 			k.ledger.Alignment = counts
-			return k.ledger.write(k.dir)
+			return errors.Join(k.ledger.write(k.dir), k.log(run, "answering alignment requests (a resolve sends a real name); totals", counts))
 		})
 	}
 }

@@ -28,7 +28,7 @@ type Settings struct {
 	PerturbAt string `yaml:"perturb-at" help:"upload (inside the silo) or eval (the paper's: the server has seen the clean rows)"`
 	Enrich    string `yaml:"enrich" help:"local, none, or pooled (the paper's: chains are joined across silos)"`
 	Rules     string `yaml:"rules" path:"maybe" help:"enrichment rules: inverses, paper, family, or a YAML file"`
-	Fusion    string `yaml:"fusion" help:"concat, secure (no row leaves a silo; not with path) or mean (through a secure sum)"`
+	Fusion    string `yaml:"fusion" help:"concat, secure (the server gets sums of scores and no rows; not with path) or mean (through a secure sum)"`
 	Union     string `yaml:"union" help:"how neighbour lists are united: masked, ckks or plain"`
 	Capacity  int    `yaml:"capacity" help:"edges that a masked or ckks union first makes room for; 0 for four an entity"`
 	Align     bool   `yaml:"align" help:"hide entity names from the server behind pseudonyms"`
@@ -108,6 +108,7 @@ func (p Plan) Validate() error {
 		p.Settings.Validate(),
 		input.Range("the number of silos", len(p.Silos), 1, maxSilos),
 		p.Sigma.covers(p.Silos),
+		p.Enrichment.Validate(nil),
 		p.checkGuarantee(),
 	}
 	for i, silo := range p.Silos {

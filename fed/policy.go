@@ -27,9 +27,13 @@ type Policy struct {
 	MaxDelta   float64 `yaml:"max-delta"`
 
 	// The rest is for runs without a guarantee.
-	MinSigma        *float64 `yaml:"min-sigma"`
-	ExactNeighbours bool     `yaml:"exact-neighbours"`
-	EntityNames     bool     `yaml:"entity-names"`
+	MinSigma *float64 `yaml:"min-sigma"`
+	// MinDim goes with MinSigma, since the same σ hides less in shorter rows; 256 unless set.
+	MinDim int `yaml:"min-dim"`
+	// Chains allows rules with chains, whose edges show which relations the others have.
+	Chains          bool `yaml:"chains"`
+	ExactNeighbours bool `yaml:"exact-neighbours"`
+	EntityNames     bool `yaml:"entity-names"`
 	// Releases is how many independently noised sets of rows may ever leave; 1 unless set.
 	Releases  int `yaml:"releases"`
 	Alignment struct {
@@ -43,7 +47,7 @@ const policyFormat = 1
 
 // ReadPolicy reads and checks a policy's YAML file.
 func ReadPolicy(path string) (Policy, error) {
-	p := Policy{Format: policyFormat, Releases: 1}
+	p := Policy{Format: policyFormat, MinDim: 256, Releases: 1}
 	if err := store.ReadYAML(path, &p); err != nil {
 		return p, err
 	}
@@ -101,6 +105,10 @@ func (p Policy) check(plan Plan, silo string) error {
 		return nil // the ledger holds it against the budget
 	case plan.UploadSigma(silo) < *p.MinSigma:
 		return refuse("rows at σ = %v, and its policy's min-sigma is %v", plan.UploadSigma(silo), *p.MinSigma)
+	case *p.MinSigma > 0 && plan.KGE.Dim < p.MinDim:
+		return refuse("dim %d, and its policy's min-dim is %d", plan.KGE.Dim, p.MinDim)
+	case len(plan.Enrichment.Chains) > 0 && !p.Chains:
+		return refuse("rules with chains, and its policy does not set chains")
 	case lists && !p.ExactNeighbours:
 		return refuse("exact neighbour lists, and its policy does not set exact-neighbours")
 	case plan.Align && p.Alignment.PeerNames == 0:

@@ -143,12 +143,12 @@ func (p Plan) releases() (given []Release) {
 	ofLists, ofRows := p.budget()
 	switch {
 	case p.Align:
-		given = append(given, Release{"pseudonyms for each silo's entities, and those of the names in its own questions", nil})
+		given = append(given, Release{"pseudonyms for each silo's entities, those of the names in its own questions, and the names of any answers that it resolves", nil})
 	case !p.Declared:
 		given = append(given, Release{"the names of each silo's entities", nil})
 	}
 
-	holder := "but not which silo holds it"
+	holder := "and though the union does not say which silo holds it, their entities or rows usually do"
 	if p.Union == "plain" || len(p.Silos) == 1 {
 		holder = "and which silo holds it"
 	}

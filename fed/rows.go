@@ -101,9 +101,6 @@ func (r *siloRun) contributeToMean(ctx context.Context) error {
 		return err
 	}
 	normalize(r.rows)
-	for i, value := range r.rows.Data {
-		r.rows.Data[i] = max(-1, min(value, 1)) // rounding can pass 1
-	}
 	return r.contribute(r.rows.Data, securesum.Unit)
 }
 

@@ -86,6 +86,9 @@ func (r *siloRun) startColumns(ctx context.Context) error {
 }
 
 func (r *siloRun) serveColumns(m *wire.Message) error {
+	if err := r.witness(m); err != nil {
+		return err
+	}
 	c, request, step := r.columns, m.GetRequest().GetKind(), m.GetStep()
 	switch {
 	case m.GetQueries() != nil:

@@ -97,15 +97,18 @@ func (s Sigma) covers(silos []string) error {
 
 // perturb adds N(0, σ²) to every coordinate, in place, and renormalises the rows.
 //
-// The noise follows from the secret, the rows and σ. Repeating a release thus
-// repeats its noise, which leaves nothing to average. Where the keeper knows of
+// The noise follows from the secret, the rows, what was asked for, and σ.
+// Repeating a release thus repeats its noise, which leaves nothing to average. Where the keeper knows of
 // a release of the same rows at a smaller σ, fresh noise is added on top of that.
-func perturb(rows matrix.Matrix, sigma float64, secret dp.Secret, k *keeper) error {
+func perturb(rows matrix.Matrix, sigma float64, secret dp.Secret, asked any, k *keeper) error {
 	if sigma == 0 && k.policy == nil {
 		return nil
 	}
 	digest, err := store.DigestMatrix(rows)
 	if err != nil {
+		return err
+	}
+	if digest, err = store.Digest([]any{digest, asked}); err != nil {
 		return err
 	}
 	base, err := k.allowRows(digest, sigma)

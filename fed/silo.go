@@ -50,7 +50,9 @@ type siloRun struct {
 	report      SiloReport
 
 	session    *securesum.Session
-	sums       int // how many terms have been masked, which makes each label new
+	sums       int      // how many terms have been masked, which makes each label new
+	transcript [32]byte // see witness
+	scratch    []byte
 	responders map[string]rounds.Responder
 	aligned    *align.Silo
 	names      []string // of the silo's own entities, in order
@@ -62,10 +64,17 @@ type siloRun struct {
 }
 
 func (s Silo) join(ctx context.Context, route Route, k *keeper) (report *SiloReport, err error) {
+	attempts := 0
 	err = route.visit(ctx, func(stream *stream) error {
 		r := &siloRun{Silo: s, keeper: k, credentials: route.Credentials, view: newView(s.Name), responders: map[string]rounds.Responder{}}
 		r.server, report = link{stream, "server", r.view}, &r.report
 		err := r.serve(stream.ctx)
+		if r.plan.Run != "" {
+			attempts++
+		}
+		if _, lost := errors.AsType[lostPeer](context.Cause(stream.ctx)); err != nil && lost && attempts >= maxAttempts {
+			err = fmt.Errorf("the run broke off %d times, last with: %s", attempts, explainStatus(context.Cause(stream.ctx)))
+		}
 		said, refused := errors.AsType[refusal](err)
 		if err == nil || refused && r.server.send(&wire.Message{Body: &wire.Message_Refusal{Refusal: string(said)}}) == nil {
 			// Hanging up before the server does could lose the last message.

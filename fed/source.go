@@ -3,6 +3,7 @@ package fed
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -113,7 +114,14 @@ func (s *source) rows(ctx context.Context) (rows matrix.Matrix, err error) {
 	if err != nil {
 		return rows, err
 	}
-	return rows, perturb(rows, s.plan.UploadSigma(s.Name), s.Secret, s.keeper)
+	// Whether a release counts as a repeat must follow from the request. If it
+	// followed from the rows alone, a server could test which rules change them.
+	// Within a sum the other silos' σ counts too, or their noise could be averaged away.
+	asked := []any{s.base.Entities.Names(), s.plan.KGE, fmt.Sprintf("%q", s.plan.Enrichment)}
+	if s.plan.Fusion != "concat" {
+		asked = append(asked, s.plan.Sigma)
+	}
+	return rows, perturb(rows, s.plan.UploadSigma(s.Name), s.Secret, asked, s.keeper)
 }
 
 func (s *source) embed(ctx context.Context) (rows matrix.Matrix, err error) {

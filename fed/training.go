@@ -38,7 +38,7 @@ func (r *serverRun) trainAndScore() error {
 	}
 	if r.Plan.PerturbAt == "eval" {
 		for i, rows := range known.Rows {
-			if err := perturb(rows, r.Plan.Sigma.Of(r.Plan.Silos[i]), r.Secret, new(keeper)); err != nil {
+			if err := perturb(rows, r.Plan.Sigma.Of(r.Plan.Silos[i]), r.Secret, nil, new(keeper)); err != nil {
 				return err
 			}
 		}

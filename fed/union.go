@@ -60,6 +60,13 @@ func (c *council) gatherHiddenEdges() ([]graph.Edge, error) {
 		if err := c.start(&wire.Request{Kind: wire.Request_UNION, Capacity: uint32(params.Capacity)}); err != nil {
 			return nil, err
 		}
+		if ckks, ok := unions[c.view.Plan.Union].(union.CKKS); ok {
+			distance, err := ckks.Distance(params)
+			if err != nil {
+				return nil, err
+			}
+			c.view.CKKSDistance += distance
+		}
 		edges, err := unions[c.view.Plan.Union].Unite(params, c.exchange("union"))
 		if !errors.Is(err, union.ErrCapacity) || params.Capacity == union.MaxCapacity {
 			return edges, err

@@ -15,14 +15,17 @@ import (
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
-// A View is everything that one party received, sent and knew, in a folder.
-// The server trains on its View and attacks read it, so an audit measures the
+// A View is what one party received, sent and knew, in a folder, as far as its
+// Retention says. The server trains on its View and attacks read it, so an audit measures the
 // real protocol.
 type View struct {
 	Format    int       `json:"format"`
 	Party     string    `json:"party"`
 	Retention string    `json:"retention"`
 	Traffic   []Traffic `json:"traffic"`
+	// CKKSDistance bounds the statistical distance, over the run, between what
+	// the server decrypted and values that depend on the union alone.
+	CKKSDistance float64 `json:"ckks_distance,omitempty"`
 
 	Plan     Plan              `json:"-"`
 	Entities *graph.Vocabulary `json:"-"`

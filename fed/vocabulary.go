@@ -42,7 +42,10 @@ func (c *council) agreeVocabulary(declared []string) error {
 	if err := c.view.keepVocabulary(graph.NewVocabulary(names)); err != nil {
 		return err
 	}
-	return c.each(func(_ int, silo link) error { return silo.sendNames(c.view.Entities.Names()) })
+	if err := c.each(func(_ int, silo link) error { return silo.sendNames(c.view.Entities.Names()) }); err != nil {
+		return err
+	}
+	return c.agreeKeys()
 }
 
 // align lets the silos learn their names' pseudonyms, if the plan asks for that.
@@ -73,7 +76,7 @@ func (c *council) resolve(entries []string) ([]string, error) {
 }
 
 func (r *siloRun) startAlignment() (err error) {
-	limits, account := r.keeper.alignmentLimits()
+	limits, account := r.keeper.alignmentLimits(r.plan.Run)
 	if r.aligned, err = align.NewSilo(r.session, r.Secret.Derive("alignment"), r.names, limits); err != nil {
 		return err
 	}
@@ -128,5 +131,6 @@ func (r *siloRun) takeVocabulary(first *wire.Message) error {
 	if r.source, err = r.newSource(r.plan, entities, r.keeper); err != nil {
 		return err
 	}
+	r.session = nil // those keys are not bound to the vocabulary
 	return r.view.keepVocabulary(entities)
 }

@@ -45,6 +45,8 @@ type Result struct {
 		SHA256 string `json:"sha256"`
 		// Exposed is the share of the silos' true edges that are in the lists.
 		Exposed *float64 `json:"edges_exposed"`
+		// CKKSDistance is that of [fed.View].
+		CKKSDistance float64 `json:"ckks_distance,omitempty"`
 	} `json:"candidates"`
 	Privacy  fed.Privacy `json:"privacy"`
 	Epochs   []fed.Epoch `json:"epochs"`
@@ -80,6 +82,7 @@ func newResult(s Settings, server *fed.Server, outcome *fed.Outcome) (*Result, e
 	r.warn(s.Pipeline.QA)
 
 	edges, err := outcome.View.Edges()
+	r.Candidates.CKKSDistance = outcome.View.CKKSDistance
 	r.Candidates.Edges, r.Candidates.SHA256 = len(edges), graph.Digest(edges)
 	return r, err
 }

@@ -45,13 +45,14 @@ func LoadRules(name string, relations *Vocabulary) (Rules, error) {
 	if err := store.ParseYAML(text, &rules); err != nil {
 		return Rules{}, input.Errorf("%s: %w; a rules file has the keys inverses and chains", name, err)
 	}
-	if err := rules.check(relations); err != nil {
+	if err := rules.Validate(relations); err != nil {
 		return Rules{}, input.Errorf("%s: %w", name, err)
 	}
 	return rules, nil
 }
 
-func (r Rules) check(relations *Vocabulary) error {
+// Validate checks the chains and, unless relations is nil, that it has all that the rules name.
+func (r Rules) Validate(relations *Vocabulary) error {
 	used := slices.DeleteFunc(slices.Clone(r.Inverses), func(name string) bool { return name == "*" })
 	for _, chain := range r.Chains {
 		if chain.Name == "" || len(chain.Path) < 2 {
