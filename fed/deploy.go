@@ -42,17 +42,20 @@ func (s Silo) Join(ctx context.Context, route Route, policy Policy, state string
 	if err := unix.Flock(int(log.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
 		return nil, input.Errorf("%s is in use by another process (%w); stop that one first", state, err)
 	}
-	k := &keeper{policy: &policy, dir: state}
+	k := &keeper{policy: &policy, dir: state, warn: route.logf}
 	k.folder = func(run string) string { return filepath.Join(state, "runs", run) }
 	k.log = func(run, event string, details any) error {
 		return json.NewEncoder(log).Encode(map[string]any{"format": 1, "time": time.Now().UTC(), "run": run, "event": event, "details": details})
 	}
-	if k.ledger, err = openLedger(state, cmp.Or(s.Secret, dp.NewSecret())); err != nil {
+	if k.ledger, err = openLedger(state, s.Secret); err != nil {
 		return nil, err
 	}
-	if (s.Secret != dp.Secret{} && s.Secret != k.ledger.Secret) {
-		return nil, input.Errorf("%s holds another secret than the seed's; leave the seed out", state)
+	switch {
+	case k.ledger.Seeded != (s.Secret != dp.Secret{}) || k.ledger.Seeded && s.Secret != k.ledger.Secret:
+		return nil, input.Errorf("%s was begun with another test seed, or none; a test and a real run each need a state of their own", state)
+	case k.ledger.Unguaranteed && policy.MinSigma == nil:
+		return nil, input.Errorf("%s records a run with no guarantee, after which no max-epsilon can hold for these triples; for a budget that counts only from now on, begin a new state", state)
 	}
-	s.Name, s.Secret, s.Stages = id.Name, k.ledger.Secret, filepath.Join(state, "stages")
+	s.Name, s.Secret, s.Seeded, s.Stages = id.Name, k.ledger.Secret, k.ledger.Seeded, filepath.Join(state, "stages")
 	return s.join(ctx, route, k)
 }

@@ -1,6 +1,7 @@
 package fed
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -17,6 +18,10 @@ import (
 type ledger struct {
 	Format int       `json:"format"`
 	Secret dp.Secret `json:"secret"`
+	// Seeded says that the secret can be guessed.
+	Seeded bool `json:"seeded"`
+	// Unguaranteed says that the silo has served a run which no ε covers.
+	Unguaranteed bool `json:"unguaranteed"`
 	// Perturbed lists the independent draws of noise that have left the silo.
 	Perturbed []perturbation `json:"perturbed"`
 	// Spent lists the releases with a guarantee.
@@ -35,12 +40,13 @@ const (
 	ledgerFormat = 1
 )
 
-// openLedger reads the ledger in dir, or starts one there with the given secret.
-func openLedger(dir string, secret dp.Secret) (*ledger, error) {
+// openLedger reads the ledger in dir, or starts one there with the given
+// secret: a seeded one, or the zero value for one from the operating system.
+func openLedger(dir string, seeded dp.Secret) (*ledger, error) {
 	l := new(ledger)
 	err := store.ReadJSON(filepath.Join(dir, ledgerName), ledgerFormat, l)
 	if errors.Is(err, fs.ErrNotExist) {
-		l = &ledger{Format: ledgerFormat, Secret: secret}
+		l = &ledger{Format: ledgerFormat, Secret: cmp.Or(seeded, dp.NewSecret()), Seeded: seeded != dp.Secret{}}
 		err = l.write(dir)
 	}
 	return l, err
@@ -48,11 +54,17 @@ func openLedger(dir string, secret dp.Secret) (*ledger, error) {
 
 func (l *ledger) write(dir string) error { return store.WriteJSON(filepath.Join(dir, ledgerName), l) }
 
-// KeptSecret returns the secret that a silo's folder holds. If it holds none
-// yet, the given one is stored there first.
-func KeptSecret(dir string, otherwise dp.Secret) (dp.Secret, error) {
-	l, err := openLedger(dir, otherwise)
-	return l.Secret, err
+// KeepSecret stores a simulated silo's secret in its folder.
+func (s *Silo) KeepSecret(dir string) error {
+	return (&ledger{Format: ledgerFormat, Secret: s.Secret, Seeded: s.Seeded}).write(dir)
+}
+
+// LoadSecret takes the secret that a folder holds. If it holds none yet, one is
+// drawn from the operating system and stored there first.
+func (s *Silo) LoadSecret(dir string) error {
+	l, err := openLedger(dir, dp.Secret{})
+	s.Secret, s.Seeded = l.Secret, l.Seeded
+	return err
 }
 
 // SeededSecret returns a silo's secret in a simulation. Whoever knows or
@@ -71,6 +83,7 @@ type keeper struct {
 	// folder returns where a run's records go.
 	folder func(run string) string
 	log    func(run, event string, details any) error
+	warn   func(format string, args ...any)
 }
 
 func (k *keeper) note(run, event string, details any) error {
@@ -78,6 +91,18 @@ func (k *keeper) note(run, event string, details any) error {
 		return nil
 	}
 	return k.log(run, event, details)
+}
+
+// admit holds a plan against the policy.
+func (k *keeper) admit(plan Plan, silo string) error {
+	if k.policy == nil {
+		return nil
+	}
+	if err := k.policy.check(plan, silo); err != nil || plan.guarantee() != nil {
+		return err
+	}
+	k.ledger.Unguaranteed = true
+	return k.ledger.write(k.dir)
 }
 
 // allowRows returns the σ of the draw of noise that rows at sigma are to be
@@ -103,23 +128,26 @@ func (k *keeper) allowRows(digest string, sigma float64) (base float64, err erro
 	return sigma, k.ledger.write(k.dir)
 }
 
-// spend charges a release to the budget, and returns a label that no other release has.
-// Plain sums are the composition that stays valid when a run's settings depend on earlier results.
-func (k *keeper) spend(cost Guarantee) (label string, err error) {
+// spend lets draw make a release if the budget allows, under a label that no
+// other release has, and then charges it. Plain sums are the composition that
+// stays valid when a run's settings depend on earlier results.
+func (k *keeper) spend(cost Guarantee, draw func(label string) error) error {
 	if k.policy == nil {
-		return "0", nil
+		return draw("0")
 	}
 	total := cost
 	for _, earlier := range k.ledger.Spent {
 		total.Epsilon, total.Delta = total.Epsilon+earlier.Epsilon, total.Delta+earlier.Delta
 	}
 	if total.Epsilon > k.policy.MaxEpsilon || total.Delta > k.policy.MaxDelta {
-		return "", refuse("ε = %v and δ = %v, which would bring its total to %v and %v; its policy allows %v and %v",
+		return refuse("ε = %v and δ = %v, which would bring its total to %v and %v; its policy allows %v and %v",
 			cost.Epsilon, cost.Delta, total.Epsilon, total.Delta, k.policy.MaxEpsilon, k.policy.MaxDelta)
 	}
-	label = strconv.Itoa(len(k.ledger.Spent))
+	if err := draw(strconv.Itoa(len(k.ledger.Spent))); err != nil {
+		return err
+	}
 	k.ledger.Spent = append(k.ledger.Spent, cost)
-	return label, k.ledger.write(k.dir)
+	return k.ledger.write(k.dir)
 }
 
 // alignmentLimits returns the caps on alignment, and has what is spent of them kept.

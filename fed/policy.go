@@ -25,6 +25,8 @@ type Policy struct {
 	// are set, only runs with a guarantee are served.
 	MaxEpsilon float64 `yaml:"max-epsilon"`
 	MaxDelta   float64 `yaml:"max-delta"`
+	// Edition is raised to release triples that have changed, at a further cost.
+	Edition int `yaml:"edition"`
 
 	// The rest is for runs without a guarantee.
 	MinSigma *float64 `yaml:"min-sigma"`

@@ -129,9 +129,10 @@ func (p Plan) Privacy() Privacy {
 	if g := p.guarantee(); g != nil {
 		privacy.Epsilon, privacy.Delta, privacy.Entity = &g.Epsilon, &g.Delta, g.forGroup(p.DP.EntityTriples)
 		privacy.Assumptions = []string{
-			"The entities, their types, the relations and who owns each are public. If those files were read off the triples, what they show is not protected.",
+			"The entities, their types, the relations and who owns each are public, and every triple fits them. If those files were read off the triples, what they show is not protected.",
 			"The questions and their answers are public.",
 			"ε is for this run alone and for one stored triple. A fact that is stored twice, or in both directions, counts as two.",
+			"It covers the server's folder. The silos' folders, and figures scored against the true triples, are not protected.",
 			"How long a silo takes to reply is not covered.",
 		}
 	}

@@ -33,6 +33,8 @@ type Silo struct {
 	Imported *Imported
 	// Secret is the source of the silo's initial rows, negatives and noise.
 	Secret dp.Secret
+	// Seeded says that the secret comes from a seed. The server is told that much.
+	Seeded bool
 
 	// Stages, unless empty, is a private folder in which embeddings are kept for later runs.
 	Stages   string
@@ -101,7 +103,7 @@ func (r *siloRun) serve(ctx context.Context) error {
 			if err := r.finish(); err != nil {
 				return err
 			}
-			return r.server.request(wire.Request_FINISH)
+			return r.server.send(&wire.Message{Body: &wire.Message_Request{Request: &wire.Request{Kind: wire.Request_FINISH, Seeded: r.Seeded}}})
 		}
 		if err := r.handle(ctx, m); err != nil {
 			return err
@@ -124,10 +126,8 @@ func (r *siloRun) takePlan() error {
 	if err := r.keeper.note(r.plan.Run, "plan received", string(m.GetPlan())); err != nil {
 		return err
 	}
-	if r.keeper.policy != nil {
-		if err := r.keeper.policy.check(r.plan, r.Name); err != nil {
-			return err
-		}
+	if err := r.keeper.admit(r.plan, r.Name); err != nil {
+		return err
 	}
 	if r.plan.Answering {
 		return r.reopen()

@@ -7,18 +7,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fedpriv/fedpriv/dp"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/store"
 	"github.com/fedpriv/fedpriv/kge"
 	"github.com/fedpriv/fedpriv/kge/graph"
-	"github.com/fedpriv/fedpriv/kge/private"
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
 // A source turns a silo's triples into the two things that a run is built on,
 // edges and rows. Nothing else that leaves the silo depends on the triples,
-// apart from an undeclared vocabulary, so the mechanisms here are all that a
+// apart from an undeclared vocabulary, so this file and mechanism.go are all that a
 // guarantee rests on. docs/privacy.md has the argument.
 type source struct {
 	*Silo
@@ -140,61 +138,4 @@ func (s *source) embed(ctx context.Context) (rows matrix.Matrix, err error) {
 		return store.Tensors{rowsKey: trained.Entities}, Training{start, time.Now(), len(g.Triples) * config.Epochs}, nil
 	})
 	return tensors[rowsKey], err
-}
-
-// A privateRelease is everything that a run's mechanisms gave.
-type privateRelease struct {
-	randomised *graph.Graph  // empty if randomised response had no share of the budget
-	rows       matrix.Matrix // DP-SGD's, if it ran
-}
-
-// privatize runs the plan's mechanisms once. Their output is kept, so a repeated
-// run reuses it at no cost; whenever they do run, they are charged first and
-// draw noise that was never drawn before.
-func (s *source) privatize(ctx context.Context) (*privateRelease, error) {
-	if s.private != nil {
-		return s.private, nil
-	}
-	schema, err := s.Declared.schema(s.Name, s.Facts)
-	if err != nil {
-		return nil, err
-	}
-	settings, facts := s.plan.DP, s.base.Facts()
-	listEpsilon, rowEpsilon := s.plan.budget()
-	inputs := []any{schema.Entities.Names(), schema.Relations, facts, listEpsilon, settings.InventLimit, s.Secret}
-	if rowEpsilon > 0 {
-		inputs = append(inputs, rowEpsilon, settings.Delta, settings.SGD, s.plan.KGE, s.plan.Enrichment)
-	}
-	digest, err := store.Digest(inputs)
-	if err != nil {
-		return nil, err
-	}
-	tensors, reported, err := store.Stage(store.Stages(s.Stages), "private", digest, func() (tensors store.Tensors, reported []graph.Fact, err error) {
-		label, err := s.keeper.spend(*s.plan.guarantee())
-		if err != nil {
-			return nil, nil, err
-		}
-		secret := s.Secret.Derive("mechanisms", digest, label)
-		if listEpsilon > 0 {
-			if reported, _, err = private.Randomize(schema, facts, listEpsilon, settings.InventLimit, secret.Derive("rr")); err != nil {
-				return nil, nil, err
-			}
-		}
-		if rowEpsilon == 0 {
-			return nil, reported, nil
-		}
-		// The thousandth of δ that is held back covers the sampler's distance from a true Gaussian.
-		noise, err := dp.Calibrate(dp.PLD, rowEpsilon, 0.999*settings.Delta, settings.SGD.SampleRate, settings.SGD.Steps)
-		if err != nil {
-			return nil, nil, err
-		}
-		rows, err := private.Train(ctx, schema, facts, s.plan.Enrichment.Inverts, s.plan.KGE, settings.SGD, noise, secret.Derive("sgd"), s.Progress.Of("embed "+s.Name))
-		return store.Tensors{rowsKey: rows}, reported, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	randomised, err := graph.New(s.base.Entities, reported)
-	s.private = &privateRelease{randomised, tensors[rowsKey]}
-	return s.private, err
 }

@@ -23,6 +23,8 @@ type View struct {
 	Party     string    `json:"party"`
 	Retention string    `json:"retention"`
 	Traffic   []Traffic `json:"traffic"`
+	// Simulation says that a silo drew its noise from a seed.
+	Simulation bool `json:"simulation"`
 	// CKKSDistance bounds the statistical distance, over the run, between what
 	// the server decrypted and values that depend on the union alone.
 	CKKSDistance float64 `json:"ckks_distance,omitempty"`
@@ -91,6 +93,7 @@ func (v *View) record(peer, direction string, m *wire.Message) {
 	if !found {
 		v.Traffic = slices.Insert(v.Traffic, i, entry)
 	}
+	v.Simulation = v.Simulation || m.GetRequest().GetSeeded()
 	v.Traffic[i].Messages++
 	v.Traffic[i].Bytes += int64(proto.Size(m))
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/fedpriv/fedpriv/benchmarks/dataset"
-	"github.com/fedpriv/fedpriv/dp"
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
 )
@@ -38,7 +37,7 @@ func Ask(ctx context.Context, dir, text string, top int, venue *fed.Venue) (repl
 			return nil, input.Errorf("this run needs its silos to answer; give --certs and --listen, and start each with `fedpriv silo`")
 		}
 		silos[i] = &fed.Silo{Name: name}
-		if silos[i].Secret, err = fed.KeptSecret(dirs[i], dp.NewSecret()); err != nil {
+		if err := silos[i].LoadSecret(dirs[i]); err != nil {
 			return nil, err
 		}
 	}

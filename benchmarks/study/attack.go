@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
-	"github.com/fedpriv/fedpriv/dp"
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/kernel"
@@ -81,11 +80,11 @@ func (l Lab) addShadows(ctx context.Context, run *Run, view *fed.View, cases []s
 	for i, dir := range siloFolders(run.Dir, view.Plan) {
 		var kept *graph.Graph
 		kept, cases[i].Withheld = score.Withhold(cases[i].Truth)
-		secret, err := fed.KeptSecret(dir, dp.NewSecret())
-		if err != nil {
+		shadows[i] = &fed.Silo{Name: view.Plan.Silos[i], Facts: kept.Facts(), Stages: l.Stages, Progress: l.Progress.Within("control: ")}
+		if err := shadows[i].LoadSecret(dir); err != nil {
 			return err
 		}
-		shadows[i] = &fed.Silo{Name: view.Plan.Silos[i], Facts: kept.Facts(), Secret: secret.Derive("shadow"), Stages: l.Stages, Progress: l.Progress.Within("control: ")}
+		shadows[i].Secret = shadows[i].Secret.Derive("shadow")
 		if view.Plan.DP.Mechanism != "none" {
 			if shadows[i].Declared, err = run.Settings.Data.Declaration(); err != nil {
 				return err

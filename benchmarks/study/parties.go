@@ -75,8 +75,8 @@ func (s Settings) plan(corpus *Corpus) (plan fed.Plan, err error) {
 		plan.Silos, plan.Declared = []string{s.OnlySilo}, true
 	}
 	if plan.Enrich != "none" {
-		var relations *graph.Vocabulary // a deployed server does not know them
-		if facts := corpus.facts(); facts != nil {
+		var relations *graph.Vocabulary // unknown to a deployed server, and under a guarantee not to be asked
+		if facts := corpus.facts(); facts != nil && plan.DP.Mechanism == "none" {
 			relations = graph.Relations(facts)
 		}
 		if plan.Enrichment, err = graph.LoadRules(plan.Rules, relations); err != nil {
@@ -89,7 +89,7 @@ func (s Settings) plan(corpus *Corpus) (plan fed.Plan, err error) {
 // newSilo makes a silo, and stores what repeating the run will need.
 func (l Lab) newSilo(s Settings, share partition.Silo, dir string) (silo *fed.Silo, err error) {
 	silo = &fed.Silo{Name: share.Name, Stages: l.Stages, Progress: l.Progress}
-	if silo.Secret, err = s.siloSecret(share.Name); err != nil {
+	if err := s.drawSecret(silo); err != nil {
 		return nil, err
 	}
 	if silo.Facts, err = degrade(share.Facts, s.Missing, s.Misaligned, silo.Secret); err != nil {
@@ -99,8 +99,7 @@ func (l Lab) newSilo(s Settings, share partition.Silo, dir string) (silo *fed.Si
 	if err != nil {
 		return nil, err
 	}
-	_, err = fed.KeptSecret(dir, silo.Secret)
-	return silo, errors.Join(err, store.WriteJSON(filepath.Join(dir, "inputs.json"), map[string]any{"format": 1, "sha256": digests}))
+	return silo, errors.Join(silo.KeepSecret(dir), store.WriteJSON(filepath.Join(dir, "inputs.json"), map[string]any{"format": 1, "sha256": digests}))
 }
 
 // serverSecret need not be secret: it only orders the questions and initialises the head.
@@ -112,14 +111,16 @@ func (s Settings) serverSecret() dp.Secret {
 	return dp.SecretFromSeed(seed).Derive("server")
 }
 
-func (s Settings) siloSecret(name string) (dp.Secret, error) {
+func (s Settings) drawSecret(silo *fed.Silo) error {
 	switch {
 	case s.Seed != nil:
-		return fed.SeededSecret(*s.Seed, name), nil
+		silo.Secret, silo.Seeded = fed.SeededSecret(*s.Seed, silo.Name), true
 	case s.Secrets == "":
-		return dp.NewSecret(), nil
+		silo.Secret = dp.NewSecret()
 	case !exists(s.Secrets):
-		return dp.Secret{}, input.Errorf("secrets is %q, which does not exist; remove the setting to draw new ones", s.Secrets)
+		return input.Errorf("secrets is %q, which does not exist; remove the setting to draw new ones", s.Secrets)
+	default:
+		return silo.LoadSecret(filepath.Join(s.Secrets, silo.Name))
 	}
-	return fed.KeptSecret(filepath.Join(s.Secrets, name), dp.NewSecret())
+	return nil
 }

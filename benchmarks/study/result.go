@@ -65,7 +65,7 @@ type ranksFile struct {
 
 func newResult(s Settings, server *fed.Server, outcome *fed.Outcome) (*Result, error) {
 	r := &Result{
-		Format: resultFormat, Synthetic: s.Data.Synthetic, Simulation: s.Seed != nil,
+		Format: resultFormat, Synthetic: s.Data.Synthetic, Simulation: outcome.View.Simulation,
 		TrainQuestions: len(server.Train),
 		Dev:            qa.Summarize(outcome.DevRanks),
 		Test:           qa.Summarize(outcome.TestRanks),

@@ -63,6 +63,8 @@ func (s Settings) Validate() error {
 		conflict = input.Errorf("enrich pooled joins triples across silos, so it needs --graph; with --silo, use enrich local")
 	case guaranteed && s.Data.Entities == "":
 		conflict = input.Errorf("a vocabulary that is read off the triples would void ε; declare one with --entities (`fedpriv data split` writes one)")
+	case guaranteed && s.Data.Partition != "1" && s.Data.Partition != "" && strings.Trim(s.Data.Partition, "+0123456789") == "":
+		conflict = input.Errorf("a number of silos is balanced by counting the triples, which would void ε; name a preset or a file, or use --silo")
 	case guaranteed && (s.Missing > 0 || s.Misaligned > 0):
 		conflict = input.Errorf("missing and misaligned pick by counting the triples, which would void ε; leave them at 0")
 	}

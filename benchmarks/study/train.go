@@ -66,11 +66,7 @@ func (l Lab) Serve(ctx context.Context, s Settings, silos []string, venue fed.Ve
 		if err != nil {
 			return nil, err
 		}
-		result, err := newResult(s, server, outcome)
-		if err == nil {
-			result.Simulation = false // the server's seed has no part in any silo's noise
-		}
-		return result, err
+		return newResult(s, server, outcome)
 	})
 }
 

@@ -448,7 +448,9 @@ type Request struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Kind  Request_Kind           `protobuf:"varint,1,opt,name=kind,proto3,enum=fedpriv.wire.Request_Kind" json:"kind,omitempty"`
 	// With UNION, the most edges that the union may have.
-	Capacity      uint32 `protobuf:"varint,2,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Capacity uint32 `protobuf:"varint,2,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	// With a silo's FINISH: its noise came from a seed, so the run is a simulation.
+	Seeded        bool `protobuf:"varint,3,opt,name=seeded,proto3" json:"seeded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -495,6 +497,13 @@ func (x *Request) GetCapacity() uint32 {
 		return x.Capacity
 	}
 	return 0
+}
+
+func (x *Request) GetSeeded() bool {
+	if x != nil {
+		return x.Seeded
+	}
+	return false
 }
 
 // Names are a silo's entities on the way up, and the shared vocabulary on the way down.
@@ -864,10 +873,11 @@ const file_wire_proto_rawDesc = "" +
 	"\x04body\"7\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
-	"\x04silo\x18\x02 \x01(\tR\x04silo\"\xed\x01\n" +
+	"\x04silo\x18\x02 \x01(\tR\x04silo\"\x85\x02\n" +
 	"\aRequest\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.fedpriv.wire.Request.KindR\x04kind\x12\x1a\n" +
-	"\bcapacity\x18\x02 \x01(\rR\bcapacity\"\x95\x01\n" +
+	"\bcapacity\x18\x02 \x01(\rR\bcapacity\x12\x16\n" +
+	"\x06seeded\x18\x03 \x01(\bR\x06seeded\"\x95\x01\n" +
 	"\x04Kind\x12\x0f\n" +
 	"\vUNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05NAMES\x10\x01\x12\t\n" +

@@ -37,7 +37,15 @@ func Write(path string, fill func(io.Writer) error) (err error) {
 	if err := errors.Join(fill(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	// Until the folder is synced, a power cut could bring back the old file: an unspent budget, say.
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // WriteJSON stores a value as indented JSON.
