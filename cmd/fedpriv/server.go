@@ -61,8 +61,8 @@ func venueFlags() []cli.Flag {
 func partyFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "certs", Usage: "`DIR` of this party's key and certificate"},
-		&cli.DurationFlag{Name: "wait", Usage: "how long to wait for the other parties at the start", Value: 10 * time.Minute},
-		&cli.DurationFlag{Name: "rejoin", Usage: "how long to wait for them after a run broke off", Value: 30 * time.Second},
+		&cli.DurationFlag{Name: "wait", Usage: "`TIME` to wait for the other parties at the start", Value: 10 * time.Minute},
+		&cli.DurationFlag{Name: "rejoin", Usage: "`TIME` to wait for the other parties after a run broke off", Value: 30 * time.Second},
 	}
 }
 
@@ -71,6 +71,11 @@ func party(c *cli.Context) (*certs.Credentials, fed.Patience, error) {
 	patience := fed.Patience{Wait: c.Duration("wait"), Rejoin: c.Duration("rejoin"), Log: func(event string) { say(c.App.ErrWriter, "%s", event) }}
 	if err := needFlags(c, "certs"); err != nil {
 		return nil, patience, err
+	}
+	for _, name := range []string{"wait", "rejoin"} {
+		if d := c.Duration(name); d < 0 {
+			return nil, patience, input.Errorf("%s is %v; give 0 or more", name, d)
+		}
 	}
 	credentials, err := certs.Load(c.String("certs"))
 	return credentials, patience, err
