@@ -36,9 +36,9 @@ func convene(m meeting, view *View) (*council, error) {
 		return nil, err
 	}
 	if err := c.agreeKeys(); err != nil {
-		return nil, err
+		return nil, blameSilos(err)
 	}
-	return c, c.align()
+	return c, blameSilos(c.align())
 }
 
 // each talks to all the silos at once. The first failure ends the meeting.
@@ -53,6 +53,15 @@ func (c *council) each(talk func(i int, silo link) error) error {
 	}
 	talks.Wait()
 	return context.Cause(c.ctx)
+}
+
+// blameSilos marks the failure of a protocol as that of a silo's reply, so that
+// the run is tried again. Whose it was cannot always be told once they are combined.
+func blameSilos(err error) error {
+	if err == nil {
+		return nil
+	}
+	return siloFault{"(unknown)", err}
 }
 
 func (c *council) broadcast(m *wire.Message) error {

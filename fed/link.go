@@ -106,7 +106,7 @@ func (l link) receiveNames(first *wire.Message) (names []string, err error) {
 	err = l.receiveChunks(first, "names", func(m *wire.Message) error {
 		chunk := m.GetNames().GetNames()
 		if i := slices.IndexFunc(chunk, func(name string) bool { return name == "" || strings.ContainsAny(name, "\r\n") }); i >= 0 {
-			return fmt.Errorf("entity name %q is empty or has a line break", chunk[i])
+			return fmt.Errorf("entity name %.80q is empty or has a line break", chunk[i])
 		}
 		if names = append(names, chunk...); len(names) > MaxEntities {
 			return fmt.Errorf("more than %d entities", MaxEntities)
@@ -170,12 +170,14 @@ func (l link) sendRows(rows matrix.Matrix, ids []int32) error {
 
 // receiveRows returns what sendRows sent.
 func (l link) receiveRows(first *wire.Message, entities int) (rows matrix.Matrix, ids []int32, err error) {
-	width := int(first.GetRows().GetWidth())
+	width, model := int(first.GetRows().GetWidth()), l.view.Plan.KGE
 	err = l.receiveChunks(first, "rows", func(m *wire.Message) error {
 		chunk := m.GetRows()
 		switch {
 		case width < 1 || width > maxWidth || int(chunk.Width) != width || len(chunk.Values)%width != 0:
 			return fmt.Errorf("%d values are not rows of width %d (the limit is %d)", len(chunk.Values), chunk.Width, maxWidth)
+		case width%(model.Width()/model.Dim) != 0:
+			return fmt.Errorf("rows of width %d are not whole coordinates of %s", width, model.Model)
 		case len(rows.Data)+len(chunk.Values) > entities*width || len(ids)+len(chunk.Ids) > entities:
 			return fmt.Errorf("more rows than the %d entities", entities)
 		case !finite(chunk.Values):
@@ -184,7 +186,8 @@ func (l link) receiveRows(first *wire.Message, entities int) (rows matrix.Matrix
 			return fmt.Errorf("a row's id is not among the %d entities", entities)
 		}
 		if rows.Data == nil && len(chunk.Ids) == 0 {
-			rows.Data = make([]float32, 0, entities*width)
+			// The width is the peer's word, and must not alone be able to exhaust memory.
+			rows.Data = make([]float32, 0, min(entities*width, 1<<26))
 		}
 		rows.Data, ids = append(rows.Data, chunk.Values...), append(ids, chunk.Ids...)
 		return nil

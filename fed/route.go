@@ -32,8 +32,24 @@ type Route struct {
 // visit calls attempt on a stream to the server, and again on a new one for as
 // long as the server is not there yet, or is expected back.
 func (r Route) visit(ctx context.Context, attempt func(*stream) error) error {
+	finished := 0
+	untilDismissed := func(s *stream) error {
+		if err := attempt(s); err != nil {
+			return err
+		}
+		// This silo is done, but the run may have failed at another's last step.
+		finished++
+		lost, _ := errors.AsType[lostPeer](context.Cause(s.ctx))
+		switch code := status.Code(lost.error); {
+		case code == codes.Aborted && finished >= maxAttempts:
+			return fmt.Errorf("the run broke off %d times at its last step", finished)
+		case code == codes.Aborted, code == codes.FailedPrecondition:
+			return lost
+		}
+		return nil
+	}
 	for deadline, said := time.Now().Add(r.Wait), false; ; {
-		reached, err := r.call(ctx, attempt)
+		reached, err := r.call(ctx, untilDismissed)
 		lost, isLost := errors.AsType[lostPeer](err)
 		if !isLost || ctx.Err() != nil {
 			return err

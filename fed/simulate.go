@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/fedpriv/fedpriv/crypto/certs"
+	"github.com/fedpriv/fedpriv/internal/input"
 )
 
 // Simulate runs silos in this process, against a server that conduct runs at
@@ -20,6 +21,9 @@ import (
 // Silo i keeps its records in dirs[i].
 func Simulate(ctx context.Context, silos []*Silo, dirs []string, conduct func(context.Context, Venue) error) ([]*SiloReport, error) {
 	const serverName = "server"
+	if len(dirs) != len(silos) {
+		return nil, input.Errorf("there are %d silos and %d folders; give a folder for each", len(silos), len(dirs))
+	}
 	names := make([]string, len(silos))
 	for i, silo := range silos {
 		names[i] = silo.Name
@@ -46,9 +50,8 @@ func Simulate(ctx context.Context, silos []*Silo, dirs []string, conduct func(co
 			}
 		})
 	}
-	if err = conduct(ctx, Venue{listener, ofServer, patience}); err != nil {
-		cancel()
-	}
+	err = conduct(ctx, Venue{listener, ofServer, patience})
+	cancel() // for silos that were never met
 	running.Wait()
 	return reports, cmp.Or(cmp.Or(errs...), err)
 }

@@ -2,7 +2,10 @@ package fed
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/fedpriv/fedpriv/crypto/rounds"
 	"github.com/fedpriv/fedpriv/fed/wire"
@@ -33,6 +36,10 @@ type stream struct {
 	arrived chan *wire.Message
 }
 
+// unread is how many messages a stream holds. The server sends a few before it
+// waits for a reply, and its hanging up must not go unnoticed behind those.
+const unread = 4
+
 // lostPeer is the end of a stream by the other side's doing, or the network's.
 type lostPeer struct{ error }
 
@@ -44,8 +51,18 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
+// printable makes a peer's text fit for one line of a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, fmt.Sprintf("%.2000s", text))
+}
+
 func newStream(ctx context.Context, raw rawStream) *stream {
-	s := &stream{raw: raw, arrived: make(chan *wire.Message)}
+	s := &stream{raw: raw, arrived: make(chan *wire.Message, unread)}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	go s.readAhead()
 	return s
@@ -58,7 +75,7 @@ func (s *stream) readAhead() {
 		case err != nil:
 			s.end(lostPeer{err})
 		case m.GetRefusal() != "":
-			s.end(refusal(m.GetRefusal()))
+			s.end(refusal(printable(m.GetRefusal())))
 		default:
 			select {
 			case s.arrived <- m:
@@ -87,6 +104,9 @@ func (s *stream) receive() (*wire.Message, error) {
 	case m := <-s.arrived:
 		return m, nil
 	case <-s.ctx.Done():
+		if len(s.arrived) > 0 { // it came before the end
+			return <-s.arrived, nil
+		}
 		return nil, context.Cause(s.ctx)
 	}
 }
