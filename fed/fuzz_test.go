@@ -1,0 +1,136 @@
+package fed
+
+import (
+	"bufio"
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protodelim"
+
+	"github.com/fedpriv/fedpriv/crypto/rounds"
+	"github.com/fedpriv/fedpriv/crypto/securesum"
+	"github.com/fedpriv/fedpriv/crypto/union"
+	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/kge/graph"
+)
+
+// A script is a peer that sends length-prefixed messages, and ignores the replies.
+type script struct{ *bufio.Reader }
+
+func (script) Send(*wire.Message) error { return nil }
+
+func (s script) Recv() (*wire.Message, error) {
+	m := new(wire.Message)
+	err := protodelim.UnmarshalFrom(s, m)
+	if r := m.GetRequest(); r.GetCapacity() <= union.MaxCapacity && r.GetCapacity() > 1000 {
+		r.Capacity = 1000 // larger ones are valid, and only slow
+	}
+	return m, err
+}
+
+func scriptOf(t testing.TB, messages ...*wire.Message) []byte {
+	var b bytes.Buffer
+	for _, m := range messages {
+		_, err := protodelim.MarshalTo(&b, m)
+		require.NoError(t, err)
+	}
+	return b.Bytes()
+}
+
+func scriptedLink(t *testing.T, messages []byte, plan Plan) link {
+	l := link{newStream(t.Context(), script{bufio.NewReader(bytes.NewReader(messages))}), "peer", newView("a")}
+	l.view.Plan = plan
+	return l
+}
+
+func rowsMessage(width uint32, values int, ids ...int32) *wire.Message {
+	return &wire.Message{Body: &wire.Message_Rows{Rows: &wire.Rows{Width: width, Values: make([]float32, values), Ids: ids}}}
+}
+
+func namesMessage(names ...string) *wire.Message {
+	return &wire.Message{Body: &wire.Message_Names{Names: &wire.Names{Names: names}}}
+}
+
+func FuzzSilo(f *testing.F) {
+	plans := [][]func(*Plan){{plainUnion}, {fusion("mean")}, {fusion("secure")}, {aligned}}
+	vocabulary, columns := namesMessage("x", "y", "z"), request(wire.Request_COLUMNS)
+	query := func(counts []int32, candidates ...int32) *wire.Message {
+		return &wire.Message{Body: &wire.Message_Queries{Queries: &wire.Queries{Hidden: make([]float32, 8), Topics: []int32{1}, Counts: counts, Candidates: candidates}}}
+	}
+	push := &wire.Message{Body: &wire.Message_Pushes{Pushes: &wire.Pushes{Up: []int32{0}, Down: []int32{2}, Dot: []float32{1}, Square: []float32{1}}}}
+	step := &wire.Message{Body: &wire.Message_Step{Step: &wire.Step{Rate: 0.1, Scale: 1}}}
+	unite := &wire.Message{Body: &wire.Message_Request{Request: &wire.Request{Kind: wire.Request_UNION, Capacity: 8}}}
+	keep, restore, finish := request(wire.Request_KEEP), request(wire.Request_RESTORE), request(wire.Request_FINISH)
+	for _, seed := range [][]*wire.Message{
+		{request(wire.Request_NAMES), vocabulary, request(wire.Request_EDGES), request(wire.Request_ROWS), rowsMessage(8, 8, 2), finish},
+		{vocabulary, unite, roundMessage("union", nil), request(wire.Request_MEAN), rowsMessage(8, 24), request(wire.Request_ROWS)},
+		{vocabulary, request(wire.Request_KEYS), request(wire.Request_MEAN)},
+		{vocabulary, columns, query(nil), push, step, keep, query([]int32{2}, 0, 2), push, restore, step, finish},
+		{vocabulary, columns, restore, query([]int32{0}), push, step, step},
+		{request(wire.Request_ALIGNMENT), roundMessage("alignment", []byte{1}), vocabulary},
+		{namesMessage(), finish},
+		{{}},
+	} {
+		for i := range plans {
+			f.Add(uint8(i), scriptOf(f, seed...))
+		}
+	}
+	credentials := newFederation(f, 1).ofSilos[0]
+	f.Fuzz(func(t *testing.T, choice uint8, messages []byte) {
+		plan := planWith(1, plans[int(choice)%len(plans)]...)
+		plan.Run = "fuzz"
+		server := scriptedLink(t, messages, plan)
+		server.view.dir = t.TempDir()
+		r := &siloRun{
+			Silo: Silo{Name: "a", Facts: []graph.Fact{{Head: "x", Relation: "r", Tail: "y"}}}, names: []string{"x", "y"},
+			keeper: new(keeper), credentials: credentials, server: server, view: server.view, plan: plan, responders: map[string]rounds.Responder{},
+		}
+		require.NoError(t, r.startKeys())
+		require.NoError(t, securesum.Agree(r.session.Roster(), rounds.Local(r.session)))
+		for {
+			m, err := server.receive()
+			if err != nil || r.handle(t.Context(), m) != nil {
+				break
+			}
+		}
+		for _, traffic := range server.view.Traffic {
+			if traffic.Direction == "sent" {
+				require.False(t, traffic.Kind == "edges" && plan.Union != "plain" || traffic.Kind == "rows" && plan.Fusion == "secure", traffic)
+			}
+		}
+	})
+}
+
+func FuzzReceivers(f *testing.F) {
+	const entities = 3
+	more := func(m *wire.Message) *wire.Message { m.More = true; return m }
+	edges := &wire.Message{Body: &wire.Message_Edges{Edges: &wire.Edges{Edges: []uint64{uint64(graph.NewEdge(0, 2))}}}}
+	for _, seed := range [][]*wire.Message{
+		{more(rowsMessage(2, 4)), rowsMessage(2, 2)}, {more(rowsMessage(2, 2, 1)), rowsMessage(1, 2, 0)}, {rowsMessage(0, 0)}, {rowsMessage(2, 2, 3)},
+		{more(namesMessage("x")), namesMessage("")}, {more(namesMessage("x")), edges}, {edges},
+	} {
+		f.Add(scriptOf(f, seed...))
+	}
+	f.Fuzz(func(t *testing.T, messages []byte) {
+		open := func() (link, *wire.Message) {
+			l := scriptedLink(t, messages, smallPlan(1))
+			first, _ := l.receive() // the receivers must refuse nil too
+			return l, first
+		}
+		l, first := open()
+		if rows, ids, err := l.receiveRows(first, entities); err == nil {
+			require.Len(t, rows.Data, rows.Rows*rows.Cols)
+			require.True(t, ids == nil && rows.Rows == entities || len(ids) == rows.Rows)
+			require.Subset(t, everyID(entities), ids)
+		}
+		l, first = open()
+		if edges, err := l.receiveEdges(first, entities); err == nil {
+			require.Subset(t, []graph.Edge{graph.NewEdge(0, 1), graph.NewEdge(0, 2), graph.NewEdge(1, 2)}, edges)
+		}
+		l, first = open()
+		if names, err := l.receiveNames(first); err == nil {
+			require.NotContains(t, names, "")
+		}
+	})
+}
