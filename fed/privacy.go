@@ -25,7 +25,7 @@ type DP struct {
 }
 
 func defaultDP() DP {
-	return DP{Mechanism: "none", Delta: 1e-6, ListShare: 0.8, InventLimit: 300_000, EntityTriples: 10, SGD: private.DefaultConfig()}
+	return DP{Mechanism: "none", Delta: 1e-6, ListShare: 0.95, InventLimit: 300_000, EntityTriples: 10, SGD: private.DefaultConfig()}
 }
 
 func (d DP) validate() error {

@@ -85,7 +85,11 @@ func (s Silo) join(ctx context.Context, route Route, k *keeper) (report *SiloRep
 			case <-time.After(pingTimeout):
 			}
 		}
-		return cmp.Or(k.note(r.plan.Run, "ended", map[string]any{"error": fmt.Sprint(err), "traffic": r.view.Traffic}), err)
+		var failure any
+		if err != nil {
+			failure = err.Error()
+		}
+		return cmp.Or(k.note(r.plan.Run, "ended", map[string]any{"error": failure, "traffic": r.view.Traffic}), err)
 	})
 	return report, err
 }

@@ -37,6 +37,7 @@ type Config struct {
 	Kinds       int     `yaml:"kinds" help:"path: kinds of edge that each silo's rows are clustered into"`
 	StepDropout float64 `yaml:"step-dropout" help:"path: share of a step's features dropped in training"`
 	WeightDecay float64 `yaml:"weight-decay" help:"path: decoupled weight decay"`
+	MemoryRate  float64 `yaml:"memory-rate" help:"path: greatest step of an edge's own learned score; 0 for none"`
 	StepWidth   int     `yaml:"step-width" help:"path: features learned for each step of a walk"`
 }
 
@@ -46,7 +47,7 @@ func DefaultConfig() Config {
 		Ranker: "path", Hops: 2, Cap1: 100, Cap2: 40, Cap3: 20, Candidates: "neighbours",
 		Epochs: 20, Patience: 4, Batch: 64, Rate: 2e-3, Decay: 0.7, Clip: 1, Dropout: 0.1, Standardize: true,
 		Hidden1: 768, Hidden2: 512, Margin: 1, Anchor: true, TuneRows: true, RowRate: 0.05,
-		Components: 16, Kinds: 24, StepDropout: 0.3, WeightDecay: 1, StepWidth: 64,
+		Components: 16, Kinds: 24, StepDropout: 0.3, WeightDecay: 1, MemoryRate: 0.1, StepWidth: 64,
 	}
 }
 
@@ -81,6 +82,7 @@ func (c Config) Validate() error {
 		input.Range("kinds", c.Kinds, 1, 512),
 		input.Range("step-dropout", c.StepDropout, 0, 0.95),
 		input.Range("weight-decay", c.WeightDecay, 0, 100),
+		input.Range("memory-rate", c.MemoryRate, 0, 100),
 		input.Range("step-width", c.StepWidth, 1, 1024),
 	)
 }

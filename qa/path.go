@@ -23,6 +23,7 @@ type path struct {
 	reader   *reader
 	features *features
 	network  *learn.MLP
+	memory   *memory
 
 	// Dropout takes a step's mask from these by its hash with the batch's salt,
 	// so that both passes over the step agree. A salt of 0 turns it off.
@@ -36,7 +37,7 @@ type path struct {
 }
 
 func newPath(b blueprint) Ranker {
-	p := &path{blueprint: b, features: newFeatures(b), lists: newBatchLists(b.Neighbours)}
+	p := &path{blueprint: b, features: newFeatures(b), memory: newMemory(b), lists: newBatchLists(b.Neighbours)}
 	p.reader = newReader(b, &p.weights, b.StepWidth+walkTraits)
 	p.network = p.weights.MLP("step", []int{p.features.width(), b.StepWidth, b.StepWidth}, 0, b.random)
 	p.masks = matrix.Matrix{Rows: 1 << 8, Cols: p.features.width(), Data: slices.Repeat([]float32{1}, p.features.width()<<8)}
@@ -71,6 +72,7 @@ func (p *path) describeSteps() {
 	const block, blocksATask = 192, 8
 	p.features.prepare(p.lists.entities)
 	p.steps.Resize(len(p.lists.steps), p.StepWidth)
+	p.lists.remembered = slices.Grow(p.lists.remembered[:0], p.steps.Rows)[:p.steps.Rows]
 	parallel.Chunks(p.steps.Rows, block*blocksATask, func(lo, hi int) {
 		scratch := scratchPool.Get().(*stepScratch)
 		defer scratchPool.Put(scratch)
@@ -79,6 +81,7 @@ func (p *path) describeSteps() {
 			scratch.in.Resize(len(steps), p.features.width())
 			for i, s := range steps {
 				p.describe(scratch.in.Row(i), s)
+				p.lists.remembered[lo+i] = p.memory.scores.Data[p.memory.edge(s)]
 			}
 			copy(p.steps.Data[lo*p.StepWidth:], p.network.Apply(scratch.in, &scratch.layers).Data)
 		}
@@ -110,9 +113,11 @@ func (p *path) Gradient(batch []Example) (loss, squaredLength float32, err error
 
 	// Few steps carry any gradient, so the network runs again on those alone.
 	stepGradients := learn.NewSparseRows(p.steps.Rows, p.StepWidth)
+	p.memory.gradients.Reset()
 	for i := range batch {
 		loss += share * losses[i]
 		for _, lesson := range p.trees[i].lessons {
+			p.memory.gradients.Row(p.memory.edge(p.lists.steps[lesson.step]))[0] += lesson.gradient
 			want := p.wantsOf(wants, i).Row(lesson.hop)
 			kernel.Axpy(lesson.gradient, want[:p.StepWidth], stepGradients.Row(lesson.step))
 		}
@@ -129,16 +134,27 @@ func (p *path) Gradient(batch []Example) (loss, squaredLength float32, err error
 func (p *path) Step(rate, scale float32) error {
 	p.weights.Shrink(1 - rate*float32(p.WeightDecay))
 	p.weights.Step(rate, scale)
+	p.memory.step(p.Batch)
 	return nil
 }
 
-func (p *path) Keep() error    { p.weights.Keep(); return nil }
-func (p *path) Restore() error { p.weights.Restore(); return nil }
+func (p *path) Keep() error {
+	p.weights.Keep()
+	copy(p.memory.kept.Data, p.memory.scores.Data)
+	return nil
+}
+
+func (p *path) Restore() error {
+	p.weights.Restore()
+	copy(p.memory.scores.Data, p.memory.kept.Data)
+	return nil
+}
 
 func (p *path) Export(tensors map[string]matrix.Matrix) {
 	p.inputs.export(tensors)
 	p.features.export(tensors)
 	p.weights.Export(tensors)
+	tensors["memory"] = p.memory.scores
 }
 
 type stepScratch struct {

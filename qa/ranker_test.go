@@ -102,6 +102,11 @@ func gradients(ranker Ranker) map[string][2][]float32 {
 	switch r := ranker.(type) {
 	case *path:
 		add(&r.weights)
+		ofEdges := make([]float32, r.memory.scores.Cols)
+		for _, edge := range r.memory.gradients.Touched() {
+			ofEdges[edge] = r.memory.gradients.Row(edge)[0]
+		}
+		pairs["memory"] = [2][]float32{r.memory.scores.Data, ofEdges}
 		return pairs
 	case anchor:
 		head = r.cosineHead
@@ -138,7 +143,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		for name, pair := range gradients(ranker) {
 			values, gradient := pair[0], pair[1]
 			length := learn.Sqrt(kernel.Dot(gradient, gradient))
-			total += length * length
+			if name != "memory" { // its steps are bounded without clipping
+				total += length * length
+			}
 			if name == "reader.attention.bias" { // a softmax ignores it
 				assert.Less(t, length, float32(1e-5))
 				continue

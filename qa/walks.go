@@ -79,7 +79,7 @@ func (t *walkTree) score(wants, steps matrix.Matrix, lists *batchLists) {
 		want, traits := wants.Row(f.hop)[:steps.Cols], wants.Row(f.hop)[steps.Cols:]
 		kernel.Dots(t.scores[f.lo:f.hi], want, steps.Data, lists.indices[f.firstStep:][:f.hi-f.lo])
 		for walk := f.lo; walk < f.hi; walk++ {
-			t.scores[walk] += t.scores[f.parent] + traits[t.trait(walk)]
+			t.scores[walk] += t.scores[f.parent] + traits[t.trait(walk)] + lists.remembered[f.firstStep+walk-f.lo]
 		}
 	}
 }
@@ -153,7 +153,8 @@ type batchLists struct {
 	entities      []int32
 	start, length []int32 // by entity
 	steps         []step
-	indices       []int32 // 0, 1, 2, …
+	remembered    []float32 // by step: see memory
+	indices       []int32   // 0, 1, 2, …
 }
 
 func newBatchLists(neighbours *graph.Neighbours) batchLists {

@@ -54,11 +54,12 @@ func Digest(edges []Edge) string {
 type Neighbours struct {
 	starts []int32
 	lists  []int32
+	edges  []int32 // for each entry, its edge's place among those given
 }
 
 // NewNeighbours builds the lists of entities 0 to entities-1 from distinct edges.
 func NewNeighbours(entities int, edges []Edge) *Neighbours {
-	n := &Neighbours{make([]int32, entities+1), make([]int32, 2*len(edges))}
+	n := &Neighbours{make([]int32, entities+1), make([]int32, 2*len(edges)), make([]int32, 2*len(edges))}
 	for _, e := range edges {
 		a, b := e.Ends()
 		n.starts[a+1]++
@@ -68,25 +69,30 @@ func NewNeighbours(entities int, edges []Edge) *Neighbours {
 		n.starts[e+1] += n.starts[e]
 	}
 	next := slices.Clone(n.starts)
-	for _, e := range edges {
+	for i, e := range edges {
 		a, b := e.Ends()
-		n.lists[next[a]], n.lists[next[b]] = b, a
+		n.edges[next[a]], n.edges[next[b]] = int32(i), int32(i)
 		next[a]++
 		next[b]++
 	}
 	var byDegree []int32
 	for e := range int32(entities) {
-		list := n.Of(e)
-		byDegree = append(byDegree[:0], list...)
+		own, list := n.edges[n.starts[e]:n.starts[e+1]], n.Of(e)
+		other := func(edge int32) int32 {
+			a, b := edges[edge].Ends()
+			return a + b - e
+		}
+		byDegree = append(byDegree[:0], own...)
 		slices.SortFunc(byDegree, func(a, b int32) int {
-			return cmp.Or(cmp.Compare(n.Degree(a), n.Degree(b)), cmp.Compare(a, b))
+			return cmp.Or(cmp.Compare(n.Degree(other(a)), n.Degree(other(b))), cmp.Compare(other(a), other(b)))
 		})
-		for i := range list {
+		for i := range own {
 			if i%2 == 0 {
-				list[i] = byDegree[i/2]
+				own[i] = byDegree[i/2]
 			} else {
-				list[i] = byDegree[len(list)-1-i/2]
+				own[i] = byDegree[len(own)-1-i/2]
 			}
+			list[i] = other(own[i])
 		}
 	}
 	return n
@@ -94,6 +100,14 @@ func NewNeighbours(entities int, edges []Edge) *Neighbours {
 
 // Len returns the number of entities.
 func (n *Neighbours) Len() int { return len(n.starts) - 1 }
+
+// Edges returns the number of edges.
+func (n *Neighbours) Edges() int { return len(n.edges) / 2 }
+
+// EdgeAt numbers the edge at a position in an entity's list, the same from either end.
+func (n *Neighbours) EdgeAt(entity int32, position int) int32 {
+	return n.edges[int(n.starts[entity])+position]
+}
 
 // Degree returns the length of an entity's list.
 func (n *Neighbours) Degree(entity int32) int { return int(n.starts[entity+1] - n.starts[entity]) }
