@@ -36,7 +36,7 @@ func convene(m meeting, view *View) (*council, error) {
 		return nil, err
 	}
 	if err := c.agreeKeys(); err != nil {
-		return nil, blameSilos(err)
+		return nil, err
 	}
 	return c, blameSilos(c.align())
 }

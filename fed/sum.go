@@ -37,7 +37,7 @@ func (c *council) agreeKeys() error {
 	if err := cmp.Or(err, c.start(&wire.Request{Kind: wire.Request_KEYS})); err != nil {
 		return err
 	}
-	return securesum.Agree(roster, c.exchange("keys"))
+	return blameSilos(securesum.Agree(roster, c.exchange("keys")))
 }
 
 func (r *siloRun) startKeys() error {
@@ -73,7 +73,7 @@ func (c *council) sum(total []float32, format securesum.Format) error {
 			return err
 		}
 		if err := securesum.Sum(chunk, terms, format); err != nil {
-			return err
+			return blameSilos(err)
 		}
 	}
 	return nil

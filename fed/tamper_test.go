@@ -93,6 +93,9 @@ func TestServerRefusesBadMessagesAndCarriesOn(t *testing.T) {
 		"line break":  {unchanged, on("names", func(m *wire.Message) { m.GetNames().Names[0] = "x\ny" }), "has a line break"},
 		"stray edge":  {plainUnion, on("edges", func(m *wire.Message) { m.GetEdges().Edges[0] = 1000 }), "is not a pair"},
 		"long key":    {unchanged, on("keys", become(roundMessage("keys", make([]byte, 1<<16)))), "too long"},
+		"short mean":  {fusion("mean"), on("sum", become(roundMessage("sum", []byte{1}))), "1 bytes"},
+		"short score": {fusion("secure"), on("sum", become(roundMessage("sum", []byte{1}))), "1 bytes"},
+		"short union": {unchanged, on("union", become(roundMessage("union", []byte{1}))), "1 bytes"},
 		"short align": {aligned, on("alignment", become(roundMessage("alignment", []byte{1}))), "starting again"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -104,16 +107,11 @@ func TestServerRefusesBadMessagesAndCarriesOn(t *testing.T) {
 	}
 }
 
-func TestServerRefusesMisshapenTerms(t *testing.T) {
-	for _, c := range []struct{ fusion, kind string }{{"mean", "sum"}, {"secure", "sum"}, {"concat", "union"}} {
-		f := newFederation(t, 2, fusion(c.fusion))
-		f.tap = func(silo string, fromSilo bool, m *wire.Message) {
-			if silo == "a" && fromSilo {
-				on(c.kind, become(roundMessage(c.kind, []byte{1})))(m)
-			}
-		}
-		require.ErrorContains(t, f.deploy().err, "1 bytes")
-	}
+// A server that could ask the silos different things could tell their terms apart.
+func TestMasksDoNotCancelOverDifferentQueries(t *testing.T) {
+	t.Parallel()
+	f, _, _ := tampering{fusion("secure"), on("queries", func(m *wire.Message) { m.GetQueries().Hidden[0]++ }), ""}.run(t, false)
+	assert.Contains(t, f.logged(), "masks")
 }
 
 func TestSiloRefusesBadMessages(t *testing.T) {
@@ -130,6 +128,8 @@ func TestSiloRefusesBadMessages(t *testing.T) {
 		"peer key swapped": {unchanged, inKeyRound(2, flip(40)), "may be swapped or replayed"},
 		"round replayed":   {unchanged, inKeyRound(3, func(_, previous []byte) []byte { return previous }), "may be swapped or replayed"},
 		"oversized":        {unchanged, on("names", become(roundMessage("sum", make([]byte, maxMessage)))), "larger than max"},
+		"other vocabulary": {unchanged, on("names", func(m *wire.Message) { m.GetNames().Names = append(m.GetNames().Names, "~") }), "roster"},
+		"other plan":       {unchanged, inPlan(`sigma: 0`, "sigma: 1"), "roster"},
 		"run id":           {unchanged, inPlan(`run: \w+`, "run: ../x"), `it is for run "../x"`},
 		"NaN sigma":        {unchanged, inPlan(`sigma: 0`, "sigma: NaN"), "plan is not valid"},
 		"NaN rows":         {unchanged, on("rows", func(m *wire.Message) { m.GetRows().Values[0] = nan }), "holds NaN"},

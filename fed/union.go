@@ -68,8 +68,11 @@ func (c *council) gatherHiddenEdges() ([]graph.Edge, error) {
 			c.view.CKKSDistance += distance
 		}
 		edges, err := unions[c.view.Plan.Union].Unite(params, c.exchange("union"))
-		if !errors.Is(err, union.ErrCapacity) || params.Capacity == union.MaxCapacity {
-			return edges, err
+		if !errors.Is(err, union.ErrCapacity) {
+			return edges, blameSilos(err)
+		}
+		if params.Capacity == union.MaxCapacity {
+			return nil, err
 		}
 		params.Capacity = min(2*params.Capacity, union.MaxCapacity)
 		if err := c.agreeKeys(); err != nil {

@@ -64,7 +64,8 @@ func (c *council) spell(names []string) ([]string, error) {
 	if !c.view.Plan.Align {
 		return names, nil
 	}
-	return align.Lookup(align.Params{Silos: len(c.silos)}, c.exchange("alignment"), names)
+	entries, err := align.Lookup(align.Params{Silos: len(c.silos)}, c.exchange("alignment"), names)
+	return entries, blameSilos(err)
 }
 
 // resolve returns the names behind entries of the vocabulary.
@@ -72,7 +73,8 @@ func (c *council) resolve(entries []string) ([]string, error) {
 	if !c.view.Plan.Align {
 		return entries, nil
 	}
-	return align.Resolve(align.Params{Silos: len(c.silos)}, c.exchange("alignment"), entries)
+	names, err := align.Resolve(align.Params{Silos: len(c.silos)}, c.exchange("alignment"), entries)
+	return names, blameSilos(err)
 }
 
 func (r *siloRun) startAlignment() (err error) {

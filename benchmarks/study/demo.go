@@ -35,7 +35,7 @@ func (l Lab) Demo(ctx context.Context, out string) (*Findings, error) {
 	if _, err := l.Train(ctx, settings, filepath.Join(out, demoRunFolder)); err != nil {
 		return nil, err
 	}
-	choices.Add("sigma", "0,0.05,0.1,0.2,0.3")
+	choices.Add("sigma", "0,0.05,0.1,0.3")
 	return l.Sweep(ctx, choices, filepath.Join(out, "sweep"), true)
 }
 

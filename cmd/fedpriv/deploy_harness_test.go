@@ -169,8 +169,10 @@ func (f *federation) server(flags ...string) *process {
 }
 
 func (f *federation) silo(name string, flags ...string) *process {
+	state := "trial/silos/" + name + "/state"
+	require.NoError(f.t, os.MkdirAll(f.path(state), 0o700))
 	return f.start(append([]string{
-		"silo", "--certs", "trial/silos/" + name, "--server", f.relay.Addr().String(),
+		"silo", "--certs", "trial/silos/" + name, "--state", state, "--server", f.relay.Addr().String(),
 		"--graph", "parts/silos/" + name + ".tsv", "--policy", "policy.yaml", "--test-seed", "7",
 	}, flags...)...)
 }

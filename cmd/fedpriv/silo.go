@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net"
+	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -19,7 +20,7 @@ func siloCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "silo",
 		Usage:       "serve one run from beside your own triples, within your policy",
-		Description: "Example: fedpriv silo --certs trial/silos/cast --server 127.0.0.1:7443 --graph cast.tsv --policy policy.yaml",
+		Description: "Example: fedpriv silo --certs trial/silos/cast --server 127.0.0.1:7443 --graph cast.tsv --policy policy.yaml --state state",
 		Flags: append(partyFlags(),
 			text("server", "the server's `HOST:PORT`"),
 			&cli.StringFlag{Name: "server-name", Usage: "the `NAME` in the server's certificate", Value: defaultServerName},
@@ -27,7 +28,7 @@ func siloCommand() *cli.Command {
 			text("policy", "YAML `FILE` of what may leave this silo: see docs/deployment.md"),
 			text("entities", "`FILE` of the public vocabulary, if the server declares one"),
 			text("relations", "YAML `FILE` of the declared relations; relations.yaml beside --entities if not given"),
-			&cli.StringFlag{Name: "state", Usage: "`DIR` of the ledger, log and embeddings; keep it, and use the same every time", DefaultText: "state within --certs"},
+			text("state", "`DIR` of the ledger, log and embeddings; make it once, and give the same every time"),
 			&cli.Uint64Flag{Name: "test-seed", Usage: "for tests only: draws the noise from a seed, so that it can be removed", Base: 10, DefaultText: "none"},
 			jsonFlag(),
 		),
@@ -59,7 +60,11 @@ func runSilo(c *cli.Context) error {
 		say(c.App.ErrWriter, "warning: with --test-seed this is a simulation, and its noise protects nothing")
 	}
 	route := fed.Route{Address: c.String("server"), ServerName: c.String("server-name"), Credentials: credentials, Patience: patience}
-	state := cmp.Or(c.String("state"), filepath.Join(c.String("certs"), "state"))
+	// A folder that appeared by default, or by a typo, would be a fresh budget and fresh noise.
+	state := c.String("state")
+	if info, err := os.Stat(state); err != nil || !info.IsDir() {
+		return input.Errorf("state is %q, which is no folder; give --state the one that this silo has always used or, the first time, make an empty one", state)
+	}
 	report, err := inLab(func(lab study.Lab) (*fed.SiloReport, error) {
 		silo.Progress = lab.Progress
 		return silo.Join(c.Context, route, policy, state)

@@ -11,9 +11,9 @@ import (
 // Limits cap what a silo answers over the life of its share. Zero allows none.
 // A request that would pass a cap is refused whole.
 type Limits struct {
-	Lookups   int // names that the server turns into pseudonyms
-	Resolves  int // pseudonyms that the server asks about, known here or not
-	PeerNames int // names that the other silos align, all together
+	Lookups   int `json:"lookups"`    // names that the server turns into pseudonyms
+	Resolves  int `json:"resolves"`   // pseudonyms that the server asks about, known here or not
+	PeerNames int `json:"peer_names"` // names that the other silos align, all together
 }
 
 // Counts say how much of each of the [Limits] is spent.

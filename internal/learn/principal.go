@@ -3,7 +3,10 @@ package learn
 import (
 	"math"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/matrix"
@@ -16,24 +19,24 @@ func Principal(samples matrix.Matrix, k int) (directions matrix.Matrix, spreads 
 	width := samples.Cols
 	products := matrix.New(width, width)
 	kernel.MatMulTN(products, samples, samples)
-	moments := mat.NewSymDense(width, nil)
+	// The solver walks down columns. At a stride of 256 they would all fall in one cache set.
+	stride := width + 8
+	moments := blas64.Symmetric{Uplo: blas.Upper, N: width, Stride: stride, Data: make([]float64, width*stride)}
 	for i := range width {
-		for j := i; j < width; j++ {
-			moments.SetSym(i, j, float64(products.Row(i)[j])/float64(max(1, samples.Rows)))
+		for j, product := range products.Row(i) {
+			moments.Data[i*stride+j] = float64(product) / float64(max(1, samples.Rows))
 		}
 	}
-	directions, spreads = matrix.New(k, width), make([]float32, k)
-	var eigen mat.EigenSym
-	if !eigen.Factorize(moments, true) {
+	values, work := make([]float64, width), make([]float64, 64*width)
+	if !lapack64.Syev(lapack.EVCompute, moments, values, work, len(work)) {
 		panic("learn: the samples are not finite")
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
+	directions, spreads = matrix.New(k, width), make([]float32, k)
 	for i := range min(k, width) {
 		column := width - 1 - i // eigenvalues ascend
-		spreads[i] = float32(math.Sqrt(max(0, eigen.RawValues()[column])))
+		spreads[i] = float32(math.Sqrt(max(0, values[column])))
 		for j := range width {
-			directions.Row(i)[j] = float32(vectors.At(j, column))
+			directions.Row(i)[j] = float32(moments.Data[j*stride+column])
 		}
 	}
 	return directions, spreads
