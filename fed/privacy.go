@@ -149,7 +149,7 @@ func (p Plan) releases() (given []Release) {
 		given = append(given, Release{"the names of each silo's entities", nil})
 	}
 
-	holder := "and though the union does not say which silo holds it, their entities or rows usually do"
+	holder := "but not which silo holds it (entity lists or rows usually show that)"
 	if p.Union == "plain" || len(p.Silos) == 1 {
 		holder = "and which silo holds it"
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -132,9 +133,15 @@ func (f Field) String() string {
 	}
 }
 
+// In a sweep, 0,05 would otherwise be the two values 0 and 5.
+var afterDecimalComma = regexp.MustCompile(`^0\d`)
+
 // set parses text into the setting, or adds it to a list.
 func (f Field) set(text string) (err error) {
 	var want string
+	if kind := f.value.Kind(); (kind == reflect.Float64 || kind == reflect.Struct) && afterDecimalComma.MatchString(text) {
+		return input.Errorf("%s is %q, which looks like what follows a decimal comma; write decimals with a point", f.Name, text)
+	}
 	switch value := f.value.Addr().Interface().(type) {
 	case *string:
 		*value = text

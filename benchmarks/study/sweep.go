@@ -152,6 +152,10 @@ func openSweep(out string, plan sweepPlan) error {
 	if err := store.ReadJSON(filepath.Join(out, sweepFile), sweepFormat, &begun); err != nil {
 		return err
 	}
+	if finished, _ := os.ReadDir(filepath.Join(out, cellsFolder)); len(finished) == 0 {
+		// It failed on its first cell, and this is probably the corrected command.
+		return store.WriteJSON(filepath.Join(out, sweepFile), plan)
+	}
 	if begun.Digest != plan.Digest {
 		return input.Errorf("%s holds a sweep of other settings or data; choose another --out (`fedpriv report` can merge the two)", out)
 	}

@@ -27,6 +27,12 @@ func (f *choiceFlag) String() string        { return "" }
 // IsBoolFlag lets a switch stand without a value.
 func (f *choiceFlag) IsBoolFlag() bool { return f.isSwitch }
 
+// A switchFlag is shown in the help without a value.
+type switchFlag struct{ *cli.GenericFlag }
+
+func (f switchFlag) TakesValue() bool { return false }
+func (f switchFlag) String() string   { return cli.FlagStringer(f) }
+
 // settingFlags are a command's flags for settings, and what the user gave them.
 type settingFlags struct {
 	flags []cli.Flag
@@ -52,7 +58,11 @@ func newSettingFlags(keep func(name string, isData bool) bool) *settingFlags {
 		if isData {
 			flag.Category = "DATA"
 		}
-		s.flags = append(s.flags, flag)
+		if field.IsSwitch() {
+			s.flags = append(s.flags, switchFlag{flag})
+		} else {
+			s.flags = append(s.flags, flag)
+		}
 	}
 	return s
 }

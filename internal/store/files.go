@@ -96,7 +96,17 @@ func WriteYAML(path string, value any) error {
 func ParseYAML(text []byte, value any) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
-	return decoder.Decode(value)
+	if err := decoder.Decode(value); err != nil {
+		if errors.Is(err, io.EOF) {
+			return errors.New("it is empty")
+		}
+		return err
+	}
+	var next yaml.Node
+	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
+		return errors.New("a line of --- starts a second document; remove that line")
+	}
+	return nil
 }
 
 // ReadYAML is ParseYAML on a file.
