@@ -34,7 +34,6 @@ def read_questions(path: Path) -> list[str]:
         ]
 
 
-@torch.inference_mode()
 def encode(
     model: Any, tokenizer: Any, questions: list[str], batch_size: int
 ) -> torch.Tensor:
@@ -46,7 +45,8 @@ def encode(
         batch = tokenizer.pad(
             {"input_ids": [ids[i] for i in rows]}, return_tensors="pt"
         )
-        vectors[rows] = model(**batch).last_hidden_state[:, 0].float()
+        with torch.inference_mode():
+            vectors[rows] = model(**batch).last_hidden_state[:, 0].float()
     return vectors
 
 

@@ -11,6 +11,7 @@ with Adam on batches, where fedpriv takes the hardest and steps row by row.
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -30,12 +31,13 @@ def main() -> None:
     train = TriplesFactory.from_labeled_triples(read(folder / "train.txt"), create_inverse_triples=True)
     known = [train.mapped_triples, *(train.map_triples(read(folder / name)) for name in ("valid.txt", "test.txt"))]
     test = train.map_triples(read(folder / "test.txt", 2000))
-    for kind, options in [
+    kinds: list[tuple[type[models.Model], dict[str, Any]]] = [
         (models.TransE, {"scoring_fct_norm": 2}),
         (models.DistMult, {"regularizer": None}),
         (models.ComplEx, {"regularizer": None, "entity_initializer": "xavier_uniform"}),
         (models.RotatE, {}),
-    ]:
+    ]
+    for kind, options in kinds:
         model = kind(triples_factory=train, embedding_dim=64, loss=MarginRankingLoss(1.0), random_seed=1, **options)
         loop = SLCWATrainingLoop(
             model=model,
