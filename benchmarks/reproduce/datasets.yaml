@@ -23,6 +23,7 @@
     3: [{train: pathquestion/PQ-3H.txt}]
 - name: WebQSP
   note: on FB15k-237, which lacks most answers, so NOT COMPARABLE with the paper
+  legend: WebQSP, not comparable
   partitions: freebase
   graph: fb15k-237/train.txt
   target-hits3: 0.35

@@ -53,6 +53,7 @@ type variant struct {
 type dataSet struct {
 	Name        string                      `yaml:"name"`
 	Note        string                      `yaml:"note"`
+	Legend      string                      `yaml:"legend"` // in figures, if not Name
 	Partitions  string                      `yaml:"partitions"`
 	Graph       string                      `yaml:"graph"`
 	TargetHits3 float64                     `yaml:"target-hits3"`

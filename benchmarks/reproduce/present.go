@@ -92,7 +92,7 @@ func (t Table) panel() report.Panel {
 		if row.Spread != nil {
 			point.Low, point.High = point.Y-*row.Spread, point.Y+*row.Spread
 		}
-		add(row.Data, false, point)
+		add(row.legend, false, point)
 		if row.Paper != nil {
 			add(row.Data+", paper", e.Panel.X != "", report.Point{X: point.X, Y: *row.Paper})
 		}

@@ -62,6 +62,7 @@ type Row struct {
 	Hits10   float64  `json:"hits10"`
 
 	variant variant
+	legend  string
 }
 
 const resultsFormat = 1
@@ -126,7 +127,7 @@ func (r *runner) fill(ctx context.Context, table *Table, d dataSet) error {
 			addOnce(&r.results.Skipped, fmt.Sprintf("%s at %d hops: %s is missing", d.Name, v.hops(), missing))
 			continue
 		}
-		row := Row{Data: d.Name, Variant: v.Name, variant: v}
+		row := Row{Data: d.Name, Variant: v.Name, variant: v, legend: cmp.Or(d.Legend, d.Name)}
 		if quoted {
 			row.Paper = &paper
 		}
