@@ -54,9 +54,10 @@ func openLedger(dir string, seeded dp.Secret) (*ledger, error) {
 
 func (l *ledger) write(dir string) error { return store.WriteJSON(filepath.Join(dir, ledgerName), l) }
 
-// KeepSecret stores a simulated silo's secret in its folder.
+// KeepSecret stores a simulated silo's secret in its folder. A simulation counts
+// nothing, so the ledger is marked as unfit to hold a budget.
 func (s *Silo) KeepSecret(dir string) error {
-	return (&ledger{Format: ledgerFormat, Secret: s.Secret, Seeded: s.Seeded}).write(dir)
+	return (&ledger{Format: ledgerFormat, Secret: s.Secret, Seeded: s.Seeded, Unguaranteed: true}).write(dir)
 }
 
 // LoadSecret takes the secret that a folder holds. If it holds none yet, one is

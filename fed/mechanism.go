@@ -65,7 +65,7 @@ func (s *source) privatize(ctx context.Context) (*privateRelease, error) {
 		return nil, err
 	}
 	if kept.Of != facts {
-		s.keeper.warn("the triples have changed, and the earlier release is served again; to release the new ones, at a further cost in ε, raise edition in the policy")
+		s.keeper.warn("the triples have changed, and the earlier release is served again; raising edition in the policy releases them at a further cost in ε, but do that on a fixed schedule, since the server sees when you do")
 	}
 	randomised, err := graph.New(s.base.Entities, kept.Reported)
 	s.private = &privateRelease{randomised, tensors[rowsKey]}

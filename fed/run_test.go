@@ -2,6 +2,7 @@ package fed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/internal/store"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 	"github.com/fedpriv/fedpriv/qa"
@@ -168,6 +171,25 @@ func TestAnswerAgreesWithTheRunsRanks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSilosThatWereTrainedApartCannotBeSummedLater(t *testing.T) {
+	t.Parallel()
+	f := newFederation(t, 2, fusion("secure"))
+	view := f.simulate().View
+	transcript, err := store.ReadLines(filepath.Join(f.dirs[0], transcriptFile))
+	require.NoError(t, err)
+
+	// As if silo a alone had been sent one more step.
+	apart := &siloRun{transcript: transcript[0]}
+	require.NoError(t, apart.witness(&wire.Message{Body: &wire.Message_Step{Step: &wire.Step{Rate: 1}}}))
+	require.NoError(t, errors.Join(store.WriteLines(filepath.Join(f.dirs[0], transcriptFile), []string{apart.transcript}), store.Seal(f.dirs[0])))
+
+	_, err = Simulate(t.Context(), f.silos, f.dirs, func(ctx context.Context, venue Venue) error {
+		_, err := view.Answer(ctx, f.Test[0], 1, venue)
+		return err
+	})
+	require.ErrorContains(t, err, "masks")
 }
 
 func TestAlignmentLeavesTheServerOnlyTheNamesItAskedAbout(t *testing.T) {

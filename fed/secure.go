@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/fedpriv/fedpriv/crypto/securesum"
 	"github.com/fedpriv/fedpriv/fed/wire"
@@ -70,7 +71,12 @@ type ownColumns struct {
 	pushed bool
 }
 
-const columnsFile = "columns.safetensors"
+const (
+	columnsFile = "columns.safetensors"
+	// The columns are kept with the hash of the messages that made them, so that
+	// silos which were trained apart cannot have their answers summed later.
+	transcriptFile = "transcript.txt"
+)
 
 func (r *siloRun) newColumns() {
 	r.columns = &ownColumns{Columns: qa.NewColumns("columns", r.plan.QA, r.rows, learn.Fork(r.Secret.Derive("columns").Rand()))}
@@ -155,15 +161,19 @@ func (r *siloRun) columnTensors() store.Tensors {
 }
 
 func (r *siloRun) keepColumns() error {
-	return store.WriteTensors(r.view.path(columnsFile), r.columnTensors())
+	return errors.Join(
+		store.WriteTensors(r.view.path(columnsFile), r.columnTensors()),
+		store.WriteLines(r.view.path(transcriptFile), []string{r.transcript}),
+	)
 }
 
 func (r *siloRun) loadColumns() error {
 	stored, err := matrix.ReadFile(r.view.path(columnsFile))
-	if err != nil {
+	transcript, errTranscript := store.ReadLines(r.view.path(transcriptFile))
+	if err := errors.Join(err, errTranscript); err != nil {
 		return err
 	}
-	r.rows = stored[rowsKey]
+	r.rows, r.transcript = stored[rowsKey], strings.Join(transcript, "")
 	r.newColumns()
 	return learn.Import(r.columnTensors(), stored)
 }

@@ -52,8 +52,8 @@ type siloRun struct {
 	report      SiloReport
 
 	session    *securesum.Session
-	sums       int      // how many terms have been masked, which makes each label new
-	transcript [32]byte // see witness
+	sums       int    // how many terms have been masked, which makes each label new
+	transcript string // see witness
 	scratch    []byte
 	responders map[string]rounds.Responder
 	aligned    *align.Silo

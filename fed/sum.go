@@ -52,8 +52,8 @@ func (r *siloRun) startKeys() error {
 
 // witness makes every later mask depend on a message.
 func (r *siloRun) witness(m *wire.Message) (err error) {
-	if r.scratch, err = (proto.MarshalOptions{Deterministic: true}).MarshalAppend(append(r.scratch[:0], r.transcript[:]...), m); err == nil {
-		r.transcript = sha256.Sum256(r.scratch)
+	if r.scratch, err = (proto.MarshalOptions{Deterministic: true}).MarshalAppend(append(r.scratch[:0], r.transcript...), m); err == nil {
+		r.transcript = fmt.Sprintf("%x", sha256.Sum256(r.scratch))
 	}
 	return err
 }
@@ -94,7 +94,7 @@ func (r *siloRun) contribute(values []float32, format securesum.Format) error {
 	}
 	for chunk := range slices.Chunk(values, sumChunk) {
 		r.sums++
-		term, err := r.session.Contribute(fmt.Sprintf("sum %d %x", r.sums, r.transcript), chunk, format)
+		term, err := r.session.Contribute(fmt.Sprintf("sum %d %s", r.sums, r.transcript), chunk, format)
 		if err != nil {
 			return err
 		}
