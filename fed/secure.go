@@ -18,12 +18,7 @@ import (
 // the server gets only the sums that a qa.Scorer returns.
 
 // secureScorer is the server's side.
-type secureScorer struct {
-	*council
-	hiddenWidth int
-}
-
-func (c *council) scorer() qa.Scorer { return secureScorer{c, c.view.Plan.QA.Hidden2} }
+type secureScorer struct{ *council }
 
 func (s secureScorer) Score(q qa.Queries) (qa.Products, error) {
 	queries := &wire.Queries{Hidden: q.Hidden.Data, Topics: q.Topics, Candidates: slices.Concat(q.Candidates...)}
@@ -43,9 +38,10 @@ func (s secureScorer) Backward(pushes []qa.Push) (matrix.Matrix, float32, error)
 	for _, p := range pushes {
 		m.Up, m.Down, m.Dot, m.Square = append(m.Up, p.Up), append(m.Down, p.Down), append(m.Dot, p.Dot), append(m.Square, p.Square)
 	}
-	n := len(pushes) * s.hiddenWidth
+	width := s.view.Plan.QA.Hidden2
+	n := len(pushes) * width
 	total, err := s.askSum(&wire.Message{Body: &wire.Message_Pushes{Pushes: m}}, n+1)
-	return matrix.Matrix{Rows: len(pushes), Cols: s.hiddenWidth, Data: total[:n]}, total[n], err
+	return matrix.Matrix{Rows: len(pushes), Cols: width, Data: total[:n]}, total[n], err
 }
 
 func (s secureScorer) askSum(m *wire.Message, values int) ([]float32, error) {

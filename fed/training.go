@@ -153,7 +153,7 @@ func (c *council) knowledge() (known qa.Knowledge, err error) {
 	plan, entities := c.view.Plan, c.view.Entities.Len()
 	known.Relate = kge.ModelNamed(plan.KGE.Model).Relate
 	if plan.Fusion == "secure" {
-		known.Remote.Scorer, known.Remote.Silos, known.Remote.Entities = c.scorer(), len(plan.Silos), entities
+		known.Remote.Scorer, known.Remote.Silos, known.Remote.Entities = secureScorer{c}, len(plan.Silos), entities
 	} else if known.Rows, err = c.view.fusedRows(); err != nil {
 		return known, err
 	}

@@ -23,11 +23,15 @@ func (l Lab) assemble(s Settings, dir string) (*fed.Server, []*fed.Silo, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	digests, err := s.digests()
+	if err != nil {
+		return nil, nil, err
+	}
 	plan := server.Plan
 	var silos []*fed.Silo
 	for _, share := range corpus.Silos {
 		if slices.Contains(plan.Silos, share.Name) {
-			silo, err := l.newSilo(s, share, filepath.Join(dir, silosFolder, share.Name))
+			silo, err := l.newSilo(s, share, digests, filepath.Join(dir, silosFolder, share.Name))
 			if err != nil {
 				return nil, nil, err
 			}
@@ -87,16 +91,12 @@ func (s Settings) plan(corpus *Corpus) (plan fed.Plan, err error) {
 }
 
 // newSilo makes a silo, and stores what repeating the run will need.
-func (l Lab) newSilo(s Settings, share partition.Silo, dir string) (silo *fed.Silo, err error) {
+func (l Lab) newSilo(s Settings, share partition.Silo, digests map[string]string, dir string) (silo *fed.Silo, err error) {
 	silo = &fed.Silo{Name: share.Name, Stages: l.Stages, Progress: l.Progress}
 	if err := s.drawSecret(silo); err != nil {
 		return nil, err
 	}
 	if silo.Facts, err = degrade(share.Facts, s.Missing, s.Misaligned, silo.Secret); err != nil {
-		return nil, err
-	}
-	digests, err := s.digests()
-	if err != nil {
 		return nil, err
 	}
 	return silo, errors.Join(silo.KeepSecret(dir), store.WriteJSON(filepath.Join(dir, "inputs.json"), map[string]any{"format": 1, "sha256": digests}))
