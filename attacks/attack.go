@@ -18,6 +18,7 @@ type Knowledge string
 // The kinds of side knowledge.
 const (
 	None    Knowledge = "none"
+	Schema  Knowledge = "schema"  // the relations, their silos and the entities' types
 	Triples Knowledge = "triples" // a few of the silo's triples
 )
 
@@ -30,6 +31,13 @@ func (p Pair) Unordered() Pair { return Pair{min(p.Head, p.Tail), max(p.Head, p.
 // Compare orders pairs by head, then tail.
 func (p Pair) Compare(q Pair) int {
 	return cmp.Or(cmp.Compare(p.Head, q.Head), cmp.Compare(p.Tail, q.Tail))
+}
+
+// A Guess is a triple as an attacker can name it, who does not know what the
+// relations are called: guesses of one kind claim one relation and one direction.
+type Guess struct {
+	Pair
+	Kind int32 // from 0 up
 }
 
 // An Attack tests given pairs or guesses pairs: it sets one of the two

@@ -17,7 +17,7 @@ const lookBack = 256
 // false. So every entity is a head, and a tail, exactly as often on both sides.
 // Redrawing the pairs that came out true would instead thin out the hubs on the
 // false side, and popularity alone would pass for a leak.
-func (t trial) match(targets []graph.Triple) (members, others []attacks.Pair, unmatched int) {
+func (t trial) match(targets []graph.Triple) (members, others []Claim, unmatched int) {
 	degree := make([]int, t.truth.Entities.Len())
 	for p := range t.linked {
 		degree[p.Head]++
@@ -27,8 +27,9 @@ func (t trial) match(targets []graph.Triple) (members, others []attacks.Pair, un
 	for _, triple := range onePerPair(targets, generator(forMatching)) {
 		byRelation[triple.Relation] = append(byRelation[triple.Relation], pairOf(triple))
 	}
-	isFalse := func(p attacks.Pair) bool { return p.Head != p.Tail && !t.linked.has(p) }
-	for _, pairs := range byRelation {
+	isFalse := func(p attacks.Pair) bool { return p.Head != p.Tail && !t.linked.has(p) && !t.elsewhere.has(p) }
+	for relation, pairs := range byRelation {
+		claim := func(p attacks.Pair, holds bool) Claim { return Claim{Pair: p, True: holds, Relation: int32(relation)} }
 		sortByDegree(pairs, degree)
 		var waiting []attacks.Pair
 	next:
@@ -37,7 +38,7 @@ func (t trial) match(targets []graph.Triple) (members, others []attacks.Pair, un
 				q := waiting[i]
 				a, b := attacks.Pair{Head: p.Head, Tail: q.Tail}, attacks.Pair{Head: q.Head, Tail: p.Tail}
 				if isFalse(a) && isFalse(b) {
-					members, others = append(members, p, q), append(others, a, b)
+					members, others = append(members, claim(p, true), claim(q, true)), append(others, claim(a, false), claim(b, false))
 					waiting = slices.Delete(waiting, i, i+1)
 					continue next
 				}

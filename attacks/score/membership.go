@@ -10,59 +10,82 @@ import (
 	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
-// membership measures how well an attack tells true pairs from matched false ones.
-func (t trial) membership(r *Result, attack attacks.Attack, evidence *attacks.Evidence) error {
+// membership measures how well an attack tells true pairs from matched false
+// ones. The attack is handed known triples only if its knowledge is Triples.
+func (t trial) membership(name string, knowledge attacks.Knowledge, attack func(known []graph.Triple) func(attacks.Pair) float32) (Result, error) {
+	r := t.begin(name, knowledge, Membership)
 	var known []graph.Triple
-	if attack.Knowledge == attacks.Triples {
+	if knowledge == attacks.Triples {
 		known = samplePairs(t.trained, generator(forKnown))
 		if r.Known = len(known); r.Known == 0 {
 			r.note("not measured: the silo has fewer than %d pairs, too few to give the attacker some", oneIn)
-			return nil
+			return r, nil
 		}
 	}
 	members, others, unmatched := t.match(pairsOf(known).without(t.targets))
-	r.Members, r.Unmatched = len(members), unmatched
-	if r.Members == 0 {
+	if r.Unmatched = unmatched; len(members) == 0 {
 		r.note("not measured: no two triples can trade tails to make false pairs, so the graph is too small or too dense")
-		return nil
+		return r, nil
 	}
-	if unmatched > r.Members/10 {
-		r.note("%d of %d true pairs are not scored: no false pair matches them in degree", unmatched, unmatched+r.Members)
+	if unmatched > len(members)/10 {
+		r.note("%d of %d true pairs are not scored: no false pair matches them in degree", unmatched, unmatched+len(members))
 	}
 
-	pairs, scoreOf := slices.Concat(members, others), attack.Membership(evidence, known)
 	// Pairs are asked about in an order that does not give away which are true.
-	order := make([]int, len(pairs))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return pairs[i].Compare(pairs[j]) })
-	scores := make([]float64, len(pairs))
-	parallel.Chunks(len(pairs), 1024, func(lo, hi int) {
-		for _, i := range order[lo:hi] {
-			scores[i] = float64(scoreOf(pairs[i]))
+	r.Claims = slices.Concat(members, others)
+	slices.SortFunc(r.Claims, func(a, b Claim) int { return a.Compare(b.Pair) })
+	scoreOf := attack(known)
+	parallel.Chunks(len(r.Claims), 1024, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			r.Claims[i].Score = scoreOf(r.Claims[i].Pair)
 		}
 	})
-	for _, score := range scores {
-		if math.IsNaN(score) || math.IsInf(score, 0) { // stat.ROC miscounts infinities
-			return fmt.Errorf("attack %q on silo %q scored a pair as %v, and scores must be finite", r.Attack, r.Silo, score)
+	if err := r.discriminate(r.Claims); err != nil {
+		return r, err
+	}
+	byRelation := make([][]Claim, t.truth.Relations.Len())
+	for _, claim := range r.Claims {
+		byRelation[claim.Relation] = append(byRelation[claim.Relation], claim)
+	}
+	for relation, claims := range byRelation {
+		if claims != nil {
+			area, _ := rocOf(claims).auc()
+			r.ByRelation = append(r.ByRelation, RelationResult{Relation: t.truth.Relations.Names()[relation], Pairs: len(claims) / 2, AUC: area})
 		}
 	}
-	if slices.Min(scores) == slices.Max(scores) {
-		r.note("the attack gave every pair the same score")
-	}
+	return r, nil
+}
 
-	curve := newROC(scores, r.Members)
-	r.ROC = curve.thinned()
+// discriminate sets the figures that say how well scores tell true claims from
+// false ones. There must be some of each.
+func (r *Result) discriminate(claims []Claim) error {
+	for _, claim := range claims {
+		if score := float64(claim.Score); math.IsNaN(score) || math.IsInf(score, 0) { // stat.ROC miscounts infinities
+			return fmt.Errorf("attack %q on silo %q gave a score of %v, and scores must be finite", r.Attack, r.Silo, score)
+		}
+	}
+	if !slices.ContainsFunc(claims, func(c Claim) bool { return c.Score != claims[0].Score }) {
+		r.note("the attack gave every case the same score")
+	}
+	curve := rocOf(claims)
+	r.Members, r.ROC = int(curve.members), curve.thinned()
 	r.AUC, r.AUCInterval = curve.auc()
 	r.TPR1, r.TPR1Interval = curve.tprAtFPR(0.01)
 	r.TPR01, r.TPR01Interval = curve.tprAtFPR(0.001)
 	if r.TPR01 == nil {
-		r.note("%d false pairs are too few to measure a TPR at an FPR below 1 in %[1]d", len(others))
+		r.note("%d false cases are too few to measure a TPR at an FPR below 1 in %[1]d", int(curve.others))
 	}
 	return nil
 }
 
-func (r *Result) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+func rocOf(claims []Claim) roc {
+	var members, others []float64
+	for _, claim := range claims {
+		if claim.True {
+			members = append(members, float64(claim.Score))
+		} else {
+			others = append(others, float64(claim.Score))
+		}
+	}
+	return newROC(append(members, others...), len(members))
 }

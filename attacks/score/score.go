@@ -96,14 +96,6 @@ func (c Case) check() error {
 	return nil
 }
 
-// A trial says which pairs attacks are measured on.
-type trial struct {
-	truth   *graph.Graph
-	linked  pairSet        // every true pair
-	trained []graph.Triple // the triples behind the rows
-	targets []graph.Triple // the triples to find
-}
-
 // noiseBudget keeps the search short where there is nothing to find.
 const noiseBudget = 100_000_000
 
@@ -115,7 +107,7 @@ func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Res
 	if control == Noise {
 		evidence.Budget = noiseBudget
 	}
-	t := trial{c.Truth, pairsOf(c.Truth.Triples), c.Truth.Triples, c.Truth.Triples}
+	t := newTrial(Result{Target: TargetEmbeddings, Adversary: Server, Silo: c.Upload.Silo, Control: control != "", ControlKind: control}, c.Truth)
 	if control == Withheld {
 		t.trained, t.targets = pairsOf(c.Withheld).without(t.trained), c.Withheld
 	}
@@ -125,12 +117,15 @@ func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Res
 	}
 	results := make([]Result, len(list))
 	for i, attack := range list {
-		r := &results[i]
-		*r = Result{Attack: attack.Name, Silo: c.Upload.Silo, Knowledge: string(attack.Knowledge), Control: control != "", ControlKind: control}
 		if attack.Membership != nil {
-			err = t.membership(r, attack, evidence)
+			results[i], err = t.membership(attack.Name, attack.Knowledge, func(known []graph.Triple) func(attacks.Pair) float32 {
+				return attack.Membership(evidence, known)
+			})
 		} else {
-			t.reconstruction(r, attack, evidence)
+			results[i] = t.pairs(attack.Name, attack.Knowledge, attack.Reconstruct(evidence))
+			if results[i].Sampled = evidence.Sampled(); results[i].Sampled {
+				results[i].note("the attack searched around a sample of the entities, so a full search would find more")
+			}
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -69,7 +69,7 @@ func TestFalsePairsAreFalseAndUseTheSameEnds(t *testing.T) {
 		var heads, tails [14]int
 		for i, p := range members {
 			q := others[i]
-			require.True(t, linked.has(p) && !linked.has(q) && q.Head != q.Tail)
+			require.True(t, linked.has(p.Pair) && !linked.has(q.Pair) && q.Head != q.Tail)
 			heads[p.Head]++
 			heads[q.Head]--
 			tails[p.Tail]++
