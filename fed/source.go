@@ -1,7 +1,6 @@
 package fed
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,16 +55,6 @@ func (s *Silo) checkPlan(plan Plan) error {
 func (s *Silo) newSource(plan Plan, entities *graph.Vocabulary, k *keeper) (*source, error) {
 	base, err := graph.New(entities, s.Facts)
 	return &source{Silo: s, plan: plan, keeper: k, base: base}, err
-}
-
-// Rehearse returns the rows that the silo would build a run on, and sends nothing.
-func (s *Silo) Rehearse(ctx context.Context, plan Plan, entities *graph.Vocabulary) (Upload, error) {
-	source, err := s.newSource(plan, entities, new(keeper))
-	if err := cmp.Or(err, plan.Validate(), s.checkPlan(plan)); err != nil {
-		return Upload{}, err
-	}
-	rows, err := source.rows(ctx)
-	return Upload{s.Name, plan.KGE.Model, rows}, err
 }
 
 // disclosable returns the enriched graph that edges and ordinary training may
