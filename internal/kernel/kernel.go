@@ -2,11 +2,11 @@
 // their time in. Start with [Dot] and [Axpy] for vectors, [MatMul] for
 // matrices and [Pack] for frozen weights.
 //
-// Each loop exists for AVX-512, for AVX2 with FMA and in plain Go. The best one
-// that the processor runs is chosen at start-up, and [Level] names it. Setting
-// FEDPRIV_KERNELS to avx2 or go chooses a lower level, and the build tag purego
-// leaves the assembly out. Levels round differently, but each gives the same
-// bits on any number of cores.
+// Each loop exists for AVX-512, for AVX2 with FMA, for NEON and in plain Go. The
+// best one that the processor runs is chosen at start-up, and [Level] names it.
+// Setting FEDPRIV_KERNELS to avx2 or go chooses a lower level, and the build tag
+// purego leaves the assembly out. Levels round differently, but each gives the
+// same bits on any number of cores.
 //
 // Slices may have any length, and lengths that do not fit each other panic. An
 // element-wise function may write to the very slice that it reads, but not to
@@ -25,26 +25,29 @@ import (
 
 //go:generate go run -C gen . -pkg kernel -out ../asm_amd64.s -stubs ../asm_amd64.go
 
-// The levels. A processor that runs one runs all those before it.
+// The levels.
 const (
 	portable = iota
+	neon
 	avx2
 	avx512
 )
 
 var (
-	levelNames = []string{portable: "go", avx2: "avx2", avx512: "avx512"}
-	level      = chooseLevel(bestLevel(), os.Getenv("FEDPRIV_KERNELS"))
+	levelNames = []string{portable: "go", neon: "neon", avx2: "avx2", avx512: "avx512"}
+	level      = chooseLevel(availableLevels(), os.Getenv("FEDPRIV_KERNELS"))
 )
 
-func chooseLevel(best int, requested string) int {
-	if lower := slices.Index(levelNames[:best], requested); lower >= 0 {
-		return lower
+// chooseLevel returns the requested level if it is available, or else the last
+// available one, which is the best.
+func chooseLevel(available []int, requested string) int {
+	if l := slices.Index(levelNames, requested); slices.Contains(available, l) {
+		return l
 	}
-	return best
+	return available[len(available)-1]
 }
 
-// Level names the instruction set in use: "avx512", "avx2" or "go".
+// Level names the instruction set in use: "avx512", "avx2", "neon" or "go".
 func Level() string { return levelNames[level] }
 
 // maxRun is the most values that one call into assembly is given. The runtime

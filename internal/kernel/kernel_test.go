@@ -26,7 +26,7 @@ func atLevel(l int, body func()) {
 
 // atEachLevel runs test at every level that this processor has.
 func atEachLevel(t *testing.T, test func(*testing.T)) {
-	for l := range bestLevel() + 1 {
+	for _, l := range availableLevels() {
 		atLevel(l, func() { t.Run(Level(), test) })
 	}
 }
@@ -67,11 +67,16 @@ func requireClose(t require.TestingT, want, got []float32, absolute, relative fl
 }
 
 func TestTheEnvironmentCanOnlyLowerTheLevel(t *testing.T) {
-	assert.Equal(t, avx512, chooseLevel(avx512, ""))
-	assert.Equal(t, avx512, chooseLevel(avx512, "avx512"))
-	assert.Equal(t, avx2, chooseLevel(avx512, "avx2"))
-	assert.Equal(t, portable, chooseLevel(avx2, "go"))
-	assert.Equal(t, avx2, chooseLevel(avx2, "avx512"))
+	amd64, arm64 := []int{portable, avx2, avx512}, []int{portable, neon}
+	assert.Equal(t, avx512, chooseLevel(amd64, ""))
+	assert.Equal(t, avx512, chooseLevel(amd64, "avx512"))
+	assert.Equal(t, avx512, chooseLevel(amd64, "neon"))
+	assert.Equal(t, avx2, chooseLevel(amd64, "avx2"))
+	assert.Equal(t, portable, chooseLevel(amd64[:2], "go"))
+	assert.Equal(t, avx2, chooseLevel(amd64[:2], "avx512"))
+	assert.Equal(t, neon, chooseLevel(arm64, ""))
+	assert.Equal(t, neon, chooseLevel(arm64, "avx2"))
+	assert.Equal(t, portable, chooseLevel(arm64, "go"))
 }
 
 // avo takes AVX-512's registers when it runs out of the others, and a processor

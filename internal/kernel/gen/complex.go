@@ -55,7 +55,7 @@ func modulusDistance(s isa) {
 		re := s.apply(VSUBPS, at.load(yRe), at.load(xRe))
 		im := s.apply(VSUBPS, at.load(yIm), at.load(xIm))
 		square, sum := s.squaredModulus(re, im), sums[at.slot]
-		if s == avx2 { // Its reciprocal root has only 11 good bits.
+		if s != avx512 { // The others' reciprocal roots have at most 11 good bits.
 			VADDPS(s.apply(VSQRTPS, square), sum, sum)
 			return
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// An isa is an instruction set. Its methods hide what differs between the two.
+// An isa is an instruction set. Its methods hide what differs between them.
 type isa struct {
 	name             string
 	lanes, registers int
@@ -18,6 +18,7 @@ type isa struct {
 var (
 	avx512 = isa{"AVX512", 16, 32}
 	avx2   = isa{"AVX2", 8, 16}
+	neon   = isa{"NEON", 4, 32}
 )
 
 const (
@@ -33,10 +34,14 @@ type instruction = func(...Op)
 func (s isa) bytes() int { return s.lanes * floatBytes }
 
 func (s isa) vector() vector {
-	if s == avx512 {
+	switch s {
+	case avx512:
 		return ZMM()
+	case avx2:
+		return YMM()
+	default:
+		return XMM()
 	}
-	return YMM()
 }
 
 // apply emits op on the sources and returns the new register that it writes.
@@ -66,6 +71,9 @@ var constants = map[uint32]Mem{}
 // bits broadcasts a bit pattern. That takes only a load port, so loops do it
 // where they need the value and leave the registers free.
 func (s isa) bits(pattern uint32) vector {
+	if s == neon {
+		return s.apply(VMOVUPS, splat(pattern))
+	}
 	if _, ok := constants[pattern]; !ok {
 		constants[pattern] = ConstData(fmt.Sprintf("bits%08x", pattern), U32(pattern))
 	}
@@ -76,11 +84,21 @@ func (s isa) constant(value float32) vector { return s.bits(math.Float32bits(val
 
 func (s isa) abs(v vector) vector { return s.apply(VANDPS, s.bits(1<<31-1), v) }
 
+// timesPlus returns v·factor + addend, in the register of v or of addend.
+func (s isa) timesPlus(addend, factor, v vector) vector {
+	if s == neon {
+		VFMADD231PS(factor, v, addend)
+		return addend
+	}
+	VFMADD213PS(addend, factor, v)
+	return v
+}
+
 // polynomial evaluates c[0] + c[1]·x + … by Horner's rule.
 func (s isa) polynomial(x vector, c ...float32) vector {
 	p := s.constant(c[len(c)-1])
 	for i := len(c) - 2; i >= 0; i-- {
-		VFMADD213PS(s.constant(c[i]), x, p)
+		p = s.timesPlus(s.constant(c[i]), x, p)
 	}
 	return p
 }
@@ -89,7 +107,10 @@ func (s isa) polynomial(x vector, c ...float32) vector {
 // is NaN keeps its lane, so that a diverged run shows.
 func (s isa) zeroWhereAtMost(v, key, bound vector) vector {
 	const notLessOrEqual = U8(0x16)
-	if s == avx2 {
+	switch s {
+	case neon:
+		return s.apply(bic, s.apply(fcmge, key, bound), v)
+	case avx2:
 		return s.apply(VANDPS, s.apply(VCMPPS, notLessOrEqual, bound, key), v)
 	}
 	keep, kept := K(), s.vector()
@@ -110,6 +131,12 @@ func accumulators(start func() vector) (acc [unroll]vector) {
 // reduce folds every lane of the accumulators into one float32.
 func (s isa) reduce(op instruction, acc [unroll]vector) reg.Register {
 	v := s.apply(op, s.apply(op, acc[0], acc[1]), s.apply(op, acc[2], acc[3]))
+	if s == neon {
+		for _, rotation := range []U8{2 * floatBytes, floatBytes} {
+			op(s.apply(VPALIGNR, rotation, v, v), v, v)
+		}
+		return v
+	}
 	low, high := v.AsX(), YMM()
 	if s == avx512 {
 		VEXTRACTF32X8(U8(1), v, high)

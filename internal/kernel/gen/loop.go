@@ -42,13 +42,14 @@ func unless(jump func(Op), n reg.Register, value int, body func()) {
 // A step is one vector's worth of a loop over slices.
 type step struct {
 	isa
-	index reg.Register // where the iteration starts, in values
-	slot  int          // which of the iteration's unrolled steps this is
-	mask  reg.Register // the lanes that exist; nil if all do
+	index  reg.Register // where the iteration starts, in values
+	slot   int          // which of the iteration's unrolled steps this is
+	mask   reg.Register // the lanes that exist; nil if all do
+	single bool         // only the first lane exists: NEON has no masks
 }
 
 // each emits a loop over n values: unrolled, then a vector at a time, then one
-// masked step, which touches no memory past the end.
+// masked step or a few single ones, which touch no memory past the end.
 func (s isa) each(n reg.Register, body func(step)) {
 	index, left := GP64(), clone(n)
 	XORQ(index, index)
@@ -59,6 +60,13 @@ func (s isa) each(n reg.Register, body func(step)) {
 			}
 			ADDQ(U32(steps*s.lanes), index)
 		})
+	}
+	if s == neon {
+		countDown(left, 1, func() {
+			body(step{isa: s, index: index, single: true})
+			ADDQ(U32(1), index)
+		})
+		return
 	}
 	unless(JEQ, left, 0, func() { body(step{isa: s, index: index, mask: s.firstLanes(left)}) })
 }
@@ -97,6 +105,8 @@ func (at step) in(slice reg.Register) Mem {
 func (at step) load(slice reg.Register) vector {
 	v := at.vector()
 	switch {
+	case at.single:
+		VMOVSS(at.in(slice), v)
 	case at.mask == nil:
 		VMOVUPS(at.in(slice), v)
 	case at.isa == avx512:
@@ -109,6 +119,8 @@ func (at step) load(slice reg.Register) vector {
 
 func (at step) store(v vector, slice reg.Register) {
 	switch {
+	case at.single:
+		VMOVSS(v, at.in(slice))
 	case at.mask == nil:
 		VMOVUPS(v, at.in(slice))
 	case at.isa == avx512:
@@ -121,13 +133,16 @@ func (at step) store(v vector, slice reg.Register) {
 // pad returns v with filler in the lanes past the end, to keep them out of a
 // reduction.
 func (at step) pad(v vector, filler float32) vector {
-	if at.mask == nil {
+	if at.mask == nil && !at.single {
 		return v
 	}
 	padded := at.constant(filler)
-	if at.isa == avx512 {
+	switch at.isa {
+	case neon:
+		insertFirst(v, padded)
+	case avx512:
 		VBLENDMPS(v, padded, at.mask, padded)
-	} else {
+	default:
 		VBLENDVPS(at.mask, v, padded, padded)
 	}
 	return padded

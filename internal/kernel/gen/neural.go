@@ -115,7 +115,6 @@ func affine(s isa) {
 	x, a, gain, bias := base("x"), s.argument("a"), base("gain"), base("bias")
 	s.each(length("x"), func(at step) {
 		v := s.apply(VMULPS, at.load(x), a)
-		VFMADD213PS(at.load(bias), at.load(gain), v)
-		at.store(v, x)
+		at.store(s.timesPlus(at.load(bias), at.load(gain), v), x)
 	})
 }

@@ -12,7 +12,7 @@ const (
 	stripWidth = 8 // as in package kernel
 
 	// A tile of the result fills three quarters of the registers: six rows of
-	// four vectors with AVX-512, or of two with AVX2.
+	// four vectors with AVX-512 or NEON, or of two with AVX2.
 	tileRows = 6
 
 	multiplySignature = "(dst []float32, dstStride int, addend []float32, addendStride int, " +
@@ -23,13 +23,25 @@ const (
 // bfloat16 instructions are encoded here, before avo has allocated any.
 type multiplyAdd func(x, y, sum reg.VecPhysical)
 
-func fusedMultiplyAdd(x, y, sum reg.VecPhysical) { VFMADD231PS(x, y, sum) }
+func (s isa) fusedMultiplyAdd(x, y, sum reg.VecPhysical) {
+	if s == neon {
+		fmlaByFirst(x, y, sum)
+	} else {
+		VFMADD231PS(x, y, sum)
+	}
+}
+
+// loadFactor reads one value as the x of a multiplyAdd.
+func (s isa) loadFactor(place Mem, x reg.VecPhysical) {
+	if s == neon {
+		VMOVSS(place, x)
+	} else {
+		VBROADCASTSS(place, x)
+	}
+}
 
 func (s isa) physical(number int) reg.VecPhysical {
-	size := reg.S256
-	if s == avx512 {
-		size = reg.S512
-	}
+	size := map[isa]reg.Spec{avx512: reg.S512, avx2: reg.S256, neon: reg.S128}[s]
 	return reg.Vector.Lookup(reg.Index(number), size).(reg.VecPhysical)
 }
 
@@ -117,8 +129,17 @@ func (t tile) emit(add multiplyAdd) {
 		}
 	})
 	t.accumulate(add)
-	t.visit("addend", func(sum reg.VecPhysical, place Mem) { VADDPS(place, sum, sum) })
+	t.visit("addend", func(sum reg.VecPhysical, place Mem) { VADDPS(t.source(place), sum, sum) })
 	t.visit("dst", func(sum reg.VecPhysical, place Mem) { VMOVUPS(sum, place) })
+}
+
+// source returns place as an operand. NEON's arithmetic cannot read memory.
+func (t tile) source(place Mem) Op {
+	if t.isa != neon {
+		return place
+	}
+	VMOVUPS(place, t.spare(0))
+	return t.spare(0)
 }
 
 // accumulate adds one outer product for each row of the panel.
@@ -137,7 +158,7 @@ func (t tile) accumulate(add multiplyAdd) {
 		}
 		for i := range t.rows {
 			factor := t.spare(t.tileVectors() + i%2)
-			VBROADCASTSS(aRows.row(a, i), factor)
+			t.loadFactor(aRows.row(a, i), factor)
 			for j := range t.tileVectors() {
 				add(factor, t.spare(j), t.sum(i, j))
 			}
@@ -161,22 +182,31 @@ func copyPanel(s isa) {
 
 // transposeStrip turns eight rows by four columns at a time. Loads set its
 // pace, so wider vectors would gain nothing.
-func transposeStrip(isa) {
-	s := avx2
+func transposeStrip(s isa) {
+	if s == avx512 {
+		s = avx2
+	}
 	panel, src := base("panel"), base("src")
 	rows := newStrided(stride("stride"), stripWidth)
-	countDown(Load(Param("depth"), GP64()), 4, func() {
-		// With rows i and i+4 side by side, each half is a 4×4 transposition.
-		var v [4]vector
-		for i := range v {
-			v[i] = s.vector()
-			VBROADCASTF128(rows.row(src, i), v[i])
-			VINSERTF128(U8(1), rows.row(src, i+4), v[i], v[i])
+	load := func(row int) vector {
+		if s == neon {
+			return s.apply(VMOVUPS, rows.row(src, row))
 		}
-		for i, interleave := range []instruction{VUNPCKLPS, VUNPCKHPS} {
-			upper, lower := s.apply(interleave, v[1], v[0]), s.apply(interleave, v[3], v[2])
-			VMOVUPS(s.apply(VUNPCKLPD, lower, upper), Mem{Base: panel, Disp: 2 * i * panelBytes})
-			VMOVUPS(s.apply(VUNPCKHPD, lower, upper), Mem{Base: panel, Disp: (2*i + 1) * panelBytes})
+		// With rows i and i+4 side by side, each half is a 4×4 transposition.
+		v := s.vector()
+		VBROADCASTF128(rows.row(src, row), v)
+		VINSERTF128(U8(1), rows.row(src, row+4), v, v)
+		return v
+	}
+	countDown(Load(Param("depth"), GP64()), 4, func() {
+		for row := 0; row < stripWidth; row += s.lanes {
+			v := [...]vector{load(row), load(row + 1), load(row + 2), load(row + 3)}
+			for i, interleave := range []instruction{VUNPCKLPS, VUNPCKHPS} {
+				upper, lower := s.apply(interleave, v[1], v[0]), s.apply(interleave, v[3], v[2])
+				place := Mem{Base: panel, Disp: 2*i*panelBytes + row*floatBytes}
+				VMOVUPS(s.apply(VUNPCKLPD, lower, upper), place)
+				VMOVUPS(s.apply(VUNPCKHPD, lower, upper), place.Offset(panelBytes))
+			}
 		}
 		ADDQ(U32(4*floatBytes), src)
 		ADDQ(U32(4*panelBytes), panel)
