@@ -112,6 +112,11 @@ func (r *siloRun) takeRows(first *wire.Message) error {
 	if rows.Cols != r.rows.Cols {
 		return fmt.Errorf("rows of width %d came back for rows of width %d", rows.Cols, r.rows.Cols)
 	}
+	if r.returned == nil {
+		if err := r.view.keepUpload(sentName, r.rows); err != nil {
+			return err
+		}
+	}
 	if ids == nil {
 		r.rows, r.returned = rows, everyID(rows.Rows)
 		return nil

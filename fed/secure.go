@@ -25,12 +25,20 @@ func (s secureScorer) Score(q qa.Queries) (qa.Products, error) {
 	for _, list := range q.Candidates {
 		queries.Counts = append(queries.Counts, int32(len(list)))
 	}
-	dots := len(queries.Candidates)
-	if q.Candidates == nil {
-		dots = len(q.Topics) * s.view.Entities.Len()
-	}
+	dots := dotCount(q, s.view.Entities.Len())
 	total, err := s.askSum(&wire.Message{Body: &wire.Message_Queries{Queries: queries}}, dots+len(q.Topics))
 	return qa.Products{Dots: total[:dots], Squares: total[dots:]}, err
+}
+
+// dotCount returns how many products the queries ask for.
+func dotCount(q qa.Queries, entities int) (count int) {
+	if q.Candidates == nil {
+		return len(q.Topics) * entities
+	}
+	for _, list := range q.Candidates {
+		count += len(list)
+	}
+	return count
 }
 
 func (s secureScorer) Backward(pushes []qa.Push) (matrix.Matrix, float32, error) {
@@ -49,7 +57,10 @@ func (s secureScorer) askSum(m *wire.Message, values int) ([]float32, error) {
 	if err := s.broadcast(m); err != nil {
 		return total, err
 	}
-	return total, s.sum(total, securesum.Wide)
+	if err := s.sum(total, securesum.Wide); err != nil {
+		return total, err
+	}
+	return total, s.view.keepRound(serverLimits, m, total)
 }
 
 func (s secureScorer) Step(rate, scale float32) error {
@@ -94,11 +105,11 @@ func (r *siloRun) serveColumns(m *wire.Message) error {
 	c, request, step := r.columns, m.GetRequest().GetKind(), m.GetStep()
 	switch {
 	case m.GetQueries() != nil:
-		return r.score(m.GetQueries())
+		return r.score(m)
 	case r.plan.Answering:
 		return outOfTurn(m)
 	case m.GetPushes() != nil && c.scored > 0:
-		return r.backward(m.GetPushes())
+		return r.backward(m)
 	case step != nil && c.pushed && finite([]float32{step.Rate, step.Scale}):
 		c.pushed = false
 		c.Step(step.Rate, step.Scale)
@@ -114,36 +125,58 @@ func (r *siloRun) serveColumns(m *wire.Message) error {
 
 var errMisshapen = errors.New("the server's message is misshapen, or holds NaN")
 
-func (r *siloRun) score(m *wire.Queries) error {
+func queriesOf(m *wire.Queries, width, entities int) (qa.Queries, error) {
 	const mostScores = 1 << 29
-	n, entities := len(m.Topics), r.rows.Rows
-	q := qa.Queries{Hidden: matrix.Matrix{Rows: n, Cols: r.plan.QA.Hidden2, Data: m.Hidden}, Topics: m.Topics}
+	n := len(m.Topics)
+	q := qa.Queries{Hidden: matrix.Matrix{Rows: n, Cols: width, Data: m.Hidden}, Topics: m.Topics}
 	rest := m.Candidates
 	for _, count := range m.Counts {
 		if count < 0 || int(count) > len(rest) {
-			return errMisshapen
+			return q, errMisshapen
 		}
 		q.Candidates, rest = append(q.Candidates, rest[:count]), rest[count:]
 	}
-	if everyone := q.Candidates == nil; n == 0 || len(m.Hidden) != n*q.Hidden.Cols || len(rest) > 0 ||
+	if everyone := q.Candidates == nil; n == 0 || len(m.Hidden) != n*width || len(rest) > 0 ||
 		everyone && n*entities > mostScores || !everyone && len(q.Candidates) != n ||
 		!finite(m.Hidden) || !allBelow(entities, m.Topics, m.Candidates) {
-		return errMisshapen
+		return q, errMisshapen
 	}
-	products := r.columns.Score(q)
-	r.columns.scored, r.columns.pushed = n, false
-	return r.contribute(slices.Concat(products.Dots, products.Squares), securesum.Wide)
+	return q, nil
 }
 
-func (r *siloRun) backward(m *wire.Pushes) error {
-	n := r.columns.scored
+// pushesOf reads the pushes for n queries.
+func pushesOf(m *wire.Pushes, n, entities int) ([]qa.Push, error) {
 	if len(m.Up) != n || len(m.Down) != n || len(m.Dot) != n || len(m.Square) != n ||
-		!finite(m.Dot) || !finite(m.Square) || !allBelow(r.rows.Rows, m.Up, m.Down) {
-		return errMisshapen
+		!finite(m.Dot) || !finite(m.Square) || !allBelow(entities, m.Up, m.Down) {
+		return nil, errMisshapen
 	}
 	pushes := make([]qa.Push, n)
 	for i := range pushes {
 		pushes[i] = qa.Push{Up: m.Up[i], Down: m.Down[i], Dot: m.Dot[i], Square: m.Square[i]}
+	}
+	return pushes, nil
+}
+
+func (r *siloRun) score(m *wire.Message) error {
+	q, err := queriesOf(m.GetQueries(), r.plan.QA.Hidden2, r.rows.Rows)
+	if err != nil {
+		return err
+	}
+	if err := r.view.keepRound(siloLimits, m, nil); err != nil {
+		return err
+	}
+	products := r.columns.Score(q)
+	r.columns.scored, r.columns.pushed = len(q.Topics), false
+	return r.contribute(slices.Concat(products.Dots, products.Squares), securesum.Wide)
+}
+
+func (r *siloRun) backward(m *wire.Message) error {
+	pushes, err := pushesOf(m.GetPushes(), r.columns.scored, r.rows.Rows)
+	if err != nil {
+		return err
+	}
+	if err := r.view.keepRound(siloLimits, m, nil); err != nil {
+		return err
 	}
 	hidden, squaredLength := r.columns.Backward(pushes)
 	r.columns.scored, r.columns.pushed = 0, true

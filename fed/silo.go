@@ -194,7 +194,7 @@ func (r *siloRun) finish() error {
 	}
 	var errs []error
 	if r.returned != nil {
-		errs = append(errs, r.view.keepSome("returned", r.returned, r.rows.Gather(r.returned)))
+		errs = append(errs, r.view.keepSome(returnedName, r.returned, r.rows.Gather(r.returned)))
 	}
 	if r.columns != nil {
 		errs = append(errs, r.keepColumns())

@@ -28,6 +28,8 @@ type View struct {
 	// CKKSDistance bounds the statistical distance, over the run, between what
 	// the server decrypted and values that depend on the union alone.
 	CKKSDistance float64 `json:"ckks_distance,omitempty"`
+	// Secure is nil unless the fusion was secure. See [View.Rounds].
+	Secure *Tally `json:"secure,omitempty"`
 
 	Plan     Plan              `json:"-"`
 	Entities *graph.Vocabulary `json:"-"`
@@ -48,9 +50,13 @@ type Traffic struct {
 const (
 	viewFile   = "view.json"
 	viewFormat = 1
-	retention  = "Every message is counted. Names, plain edges and first uploads are kept as received, and of the rows sent back, the last. " +
+	retention  = "Every message is counted. Names, plain edges and first uploads are kept as received, and of the rows sent back, the last, " +
+		"beside which a silo keeps its rows as it sent them. " +
 		"Of a union or a mean, the result is kept and the masked or encrypted terms are not. " +
-		"Uploads that echo the server's own rows, and the queries and sums of secure fusion, are not kept."
+		"Uploads that echo the server's own rows are not kept. " +
+		"Of secure fusion, a round's queries, pushes and sums are kept, and not the step sizes or a silo's own terms: " +
+		"every round until 256 MiB are held (32 in a silo), then rounds with a new topic until 512 MiB (256 in a silo). " +
+		"Questions asked after the run are not recorded."
 )
 
 // An Upload is the part of the server's View that is one silo's rows, as received.
