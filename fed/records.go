@@ -60,11 +60,13 @@ func (v *View) keepEdges(name string, edges []graph.Edge) error {
 }
 
 // Edges returns the united neighbour pairs from the server's View; none if the plan asked for none.
-func (v *View) Edges() ([]graph.Edge, error) {
+func (v *View) Edges() ([]graph.Edge, error) { return v.readEdges(unionFile) }
+
+func (v *View) readEdges(name string) ([]graph.Edge, error) {
 	if !v.Plan.QA.NeedsNeighbours() {
 		return nil, nil
 	}
-	return readIDs(v.path(unionFile), []int{v.Entities.Len(), v.Entities.Len()}, func(ids []int32) graph.Edge { return graph.NewEdge(ids[0], ids[1]) })
+	return readIDs(v.path(name), []int{v.Entities.Len(), v.Entities.Len()}, func(ids []int32) graph.Edge { return graph.NewEdge(ids[0], ids[1]) })
 }
 
 func (v *View) keepTriples(g *graph.Graph) error {

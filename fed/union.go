@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/fedpriv/fedpriv/crypto/union"
 	"github.com/fedpriv/fedpriv/fed/wire"
@@ -45,7 +44,7 @@ func (c *council) gatherPlainEdges() ([]graph.Edge, error) {
 		return err
 	})
 	for i, silo := range c.silos {
-		err = cmp.Or(err, c.view.keepEdges(filepath.Join("edges", silo.peer+".tsv"), lists[i]))
+		err = cmp.Or(err, c.view.keepEdges(plainEdgesFile(silo.peer), lists[i]))
 	}
 	return graph.Union(lists...), err
 }

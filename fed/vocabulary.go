@@ -32,7 +32,7 @@ func (c *council) agreeVocabulary(declared []string) error {
 			return err
 		})
 		for i, silo := range c.silos {
-			err = cmp.Or(err, store.WriteLines(c.view.path("names", silo.peer+".txt"), own[i]))
+			err = cmp.Or(err, store.WriteLines(c.view.path(namesFile(silo.peer)), own[i]))
 		}
 		if err != nil {
 			return err
