@@ -22,7 +22,8 @@ type analysis struct {
 	stops   []string // its values, in order
 	numeric bool     // they are drawn as numbers, not as categories
 	facets  []facet
-	rows    []row // all of them, drawn or not
+	rows    []row  // all of them, drawn or not
+	choice  Choice // with a standing for each row
 }
 
 // A row holds the runs that differ only in their seed.
@@ -58,6 +59,7 @@ func analyse(s Study) (*analysis, error) {
 			return nil, input.Errorf("of the runs with the settings of %q, only some have a guarantee; report on them apart", r[0].Run)
 		}
 	}
+	a.choice = a.choose()
 	return a, nil
 }
 

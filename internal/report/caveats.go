@@ -19,6 +19,10 @@ func (a *analysis) labels() (labels []label) {
 	return labels
 }
 
+func (a *analysis) labelNotes() []string {
+	return each(a.labels(), func(l label) string { return l.Name + ": " + l.Meaning })
+}
+
 // intervalNote says what the numbers and their intervals are.
 func (a *analysis) intervalNote() string {
 	const single = "† is a 95% interval over test questions, which leaves out the variation between seeds."
@@ -36,33 +40,67 @@ func (a *analysis) intervalNote() string {
 
 // attackNote says what the main table's attack figures are, and where there are none.
 func (a *analysis) attackNote() string {
-	const strongest = "Each attack figure is that of the strongest attack on the worst silo, taken per seed."
+	const strongest = "Each figure from the rows is that of the server's strongest attack on the worst silo, taken per seed."
 	switch {
+	case !finite(worstLeak.worst(a.Cells)) && !a.attacked():
+		return "No attack was run, so leakage was not measured."
 	case !a.attacked():
-		return "No attack was run, so leakage from the embeddings was not measured."
+		return "No attack was run on rows, so there are no figures from them."
 	case a.partlyAttacked():
 		return strongest + " " + unattackedNote
 	}
 	return strongest
 }
 
-const unattackedNote = "Some runs were not attacked: a missing figure means not measured, not that nothing leaks."
+const unattackedNote = "Some runs had no attack on rows: a missing figure means not measured, not that nothing leaks."
 
-// exposureNote says what the share of edges exposed is, if any run has one.
+// exposureNote says what the share of edges in the lists is, if any run has one.
 func (a *analysis) exposureNote() string {
 	switch {
 	case !a.has(exposed):
 		return ""
 	case a.private():
-		return "Edges exposed is the share of true edges in the server's neighbour lists. " +
+		return "Edges in lists is the share of true edges in the server's neighbour lists. " +
 			"Under a guarantee the lists are randomised, and those edges stand among invented ones."
 	}
-	return "Edges exposed is the share of true edges in the server's neighbour lists, whatever σ is."
+	return "Edges in lists is the share of true edges in the server's neighbour lists, whatever σ is."
 }
 
 // tableNotes say how to read the main table.
 func (a *analysis) tableNotes() []string {
 	return slices.DeleteFunc([]string{a.intervalNote(), a.attackNote(), a.exposureNote()}, func(note string) bool { return note == "" })
+}
+
+// worstNote warns if every setting gives everything away, and names the routes by which all do.
+func (a *analysis) worstNote() string {
+	total := func(g gauge) bool {
+		return !slices.ContainsFunc(a.rows, func(r row) bool { return !(g.worst(r) >= 1) })
+	}
+	if !total(worstLeak) {
+		return ""
+	}
+	routes := slices.DeleteFunc(slices.Clone(gauges), func(g gauge) bool { return g.route == "" || !total(g) })
+	note := "Every setting here has the worst leak there can be"
+	if len(routes) > 0 {
+		note += ", " + strings.ToLower(strings.Join(each(routes, func(g gauge) string { return g.label }), " and "))
+	}
+	return note + ". Accuracy alone then decides the frontier."
+}
+
+// frontierNotes say how to read the frontier's table.
+func (a *analysis) frontierNotes() []string {
+	notes := []string{
+		"Each leak figure is the upper end of a 95% interval, for the worst target, adversary, silo and seed. Edges exposed is the share that an attack names.",
+		"A leak is the largest of 2·AUC − 1, the TPR and the edges exposed: 0 is chance and 1 is everything. The server learns by rows, lists or sums.",
+		"A setting is on the frontier if no other is better in one of dev MRR and worst leak and no worse in the other.",
+	}
+	if note := a.worstNote(); note != "" {
+		notes = slices.Insert(notes, 0, note)
+	}
+	if slices.ContainsFunc(a.choice.Standings, func(s Standing) bool { return !s.Measured }) {
+		notes = append(notes, "‡ leaves out something that was not measured in full. A setting whose worst leak is unknown is left off the frontier.")
+	}
+	return notes
 }
 
 // A caveat is a limit on what the figures mean. The page adds the reason.
@@ -102,7 +140,7 @@ func (a *analysis) assumptions() []string {
 // footnotes go with the main table wherever it appears without the page.
 func (a *analysis) footnotes() []string {
 	return slices.Concat(
-		each(a.labels(), func(l label) string { return l.Name + ": " + l.Meaning }),
+		a.labelNotes(),
 		a.tableNotes(),
 		[]string{strings.Join(each(a.caveats(), func(c caveat) string { return c.Claim }), " ")},
 		each(a.assumptions(), func(text string) string { return "Assumption: " + strings.TrimSuffix(text, ".") + "." }),

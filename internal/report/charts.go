@@ -10,18 +10,19 @@ import (
 
 const (
 	maxPanels = 12   // as many as fit on a printed page
+	maxNamed  = 12   // points of the frontier in its legend
 	leastRate = 1e-4 // where the ROC axes start, since a log axis has no zero
 )
 
 // tradeoff puts accuracy and leakage on the same axes, a panel for each facet.
-// A study with guarantees has its frontier instead.
+// A study with guarantees has a figure of its own.
 func (a *analysis) tradeoff() figure {
 	if a.private() {
-		return a.frontier()
+		return a.privateTradeoff()
 	}
 	f := a.figure(each(a.facets, func(f facet) Panel {
-		return a.panel(a.flagged(f.title, slices.Concat(f.rows...)), "Accuracy and leakage",
-			a.level(f, "Edges exposed (neighbour lists)", exposed, look{color: grey, broad: true}),
+		return a.panel(a.flagged(f.title, slices.Concat(f.rows...)), "Accuracy, and leakage from the rows",
+			a.level(f, "Edges in the neighbour lists", exposed, look{color: grey, broad: true}),
 			a.line(f, "Test MRR", testMRR, plainLook(0)),
 			a.level(f, "MRR with no graph", floor, plainLook(0)),
 			a.line(f, "Membership AUC", auc.best(genuine), plainLook(1)),
@@ -33,11 +34,50 @@ func (a *analysis) tradeoff() figure {
 		)
 	}), a.intervalRemark())
 	if !a.attacked() {
-		f.remarks = append(f.remarks, "No attack was run")
+		f.remarks = append(f.remarks, "No attack was run on rows")
 	}
 	if len(a.facets) == 1 {
 		f.size = largePanel
 	}
+	return f
+}
+
+// frontier sets each setting's dev accuracy against its worst leak.
+func (a *analysis) frontier() figure {
+	steps := Series{Name: "Frontier", Dashed: true, look: look{color: ink}}
+	others := Series{Name: "Other settings", look: look{color: grey, marker: markers[0]}}
+	var named []Series
+	for _, s := range slices.SortedStableFunc(slices.Values(a.choice.Standings), func(p, q Standing) int { return cmp.Compare(p.leak(), q.leak()) }) {
+		if s.DevMRR == nil || !worstLeak.certain(s.row) {
+			continue
+		}
+		at, name := Point{X: s.leak(), Y: *s.DevMRR}, a.name(s)
+		if s.OnFrontier {
+			if n := len(steps.Points); n > 0 {
+				steps.Points = append(steps.Points, Point{X: at.X, Y: steps.Points[n-1].Y})
+			}
+			steps.Points = append(steps.Points, at)
+		}
+		if a.isBest(s) {
+			name += " (best within the limits)"
+		}
+		if a.isBest(s) || s.OnFrontier && len(named) < maxNamed {
+			named = append(named, Series{Name: name, Points: []Point{at}, look: plainLook(len(named))})
+		} else {
+			others.Points = append(others.Points, at, Point{Y: math.NaN()}) // the gap keeps them unjoined
+		}
+	}
+	if len(named) == 0 {
+		return figure{}
+	}
+	f := a.figure([]Panel{{
+		XLabel: "Worst leak of any target (0 is chance, 1 is everything)", YLabel: devMRR.label,
+		Series: append(named, others, steps), shares: true, sharesX: true,
+	}}, "Mean accuracy and worst leak over seeds")
+	if slices.ContainsFunc(a.rows, func(r row) bool { return !worstLeak.certain(r) }) {
+		f.remarks = append(f.remarks, "Settings whose worst leak is unknown are left out")
+	}
+	f.size = largePanel
 	return f
 }
 
@@ -141,7 +181,7 @@ func (a *analysis) figure(panels []Panel, remark string) figure {
 		f.remarks = append(f.remarks, "ε is per triple, under the report's assumptions")
 	}
 	if a.partlyAttacked() {
-		f.remarks = append(f.remarks, "Some runs were not attacked")
+		f.remarks = append(f.remarks, "Some runs had no attack on rows")
 	}
 	if len(panels) > maxPanels {
 		f.remarks = append(f.remarks, fmt.Sprintf("The first %d of %d panels; the tables have every row", maxPanels, len(panels)))
@@ -174,7 +214,7 @@ func (a *analysis) panel(title, yLabel string, series ...Series) Panel {
 // missing bars or lines be read as zeros.
 func (a *analysis) flagged(name string, cells []Cell) string {
 	if a.attacked() && !slices.ContainsFunc(cells, Cell.attacked) {
-		return name + " (not attacked)"
+		return name + " (no attack on rows)"
 	}
 	return name
 }

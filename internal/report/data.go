@@ -53,7 +53,8 @@ func (a *analysis) writeJSON(w io.Writer) error {
 		Assumptions []string `json:"assumptions"`
 		Varying     []string `json:"varying"`
 		Rows        []result `json:"rows"`
-	}{formatVersion, a.Title, a.Synthetic, a.footnotes(), append([]string{}, a.assumptions()...), append([]string{}, a.varying...), results})
+		Choice
+	}{formatVersion, a.Title, a.Synthetic, a.footnotes(), append([]string{}, a.assumptions()...), append([]string{}, a.varying...), results, a.choice})
 }
 
 // writeTable writes a record for each row.
@@ -62,8 +63,10 @@ func (a *analysis) writeTable(w io.Writer) error {
 	for _, m := range measures {
 		head = append(head, m.key, m.key+"_low", m.key+"_high")
 	}
-	records := [][]string{head}
-	for _, r := range a.rows {
+	head = append(head, each(gauges, func(g gauge) string { return "worst_" + g.key })...)
+	records := [][]string{append(head, "fully_measured", "on_frontier", "within_limits", "best")}
+	for _, s := range a.choice.Standings {
+		r := s.row
 		record := a.csvRecord(r, strconv.Itoa(len(r)), testMRR.over(r).Interval.Over)
 		for _, m := range measures {
 			e := m.over(r)
@@ -72,26 +75,32 @@ func (a *analysis) writeTable(w io.Writer) error {
 			}
 			record = append(record, csvNumber(e.Mean), csvNumber(e.Interval.Low), csvNumber(e.Interval.High))
 		}
-		records = append(records, record)
+		within, best := "", ""
+		if s.WithinLimits != nil {
+			within, best = strconv.FormatBool(*s.WithinLimits), strconv.FormatBool(a.isBest(s))
+		}
+		record = append(record, each(gauges, func(g gauge) string { return csvNumber(g.worst(r)) })...)
+		records = append(records, append(record, strconv.FormatBool(s.Measured), strconv.FormatBool(s.OnFrontier), within, best))
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }
 
 // writeAttacks writes a record for each attack of each run, controls included.
 func (a *analysis) writeAttacks(w io.Writer) error {
-	scores := []score{auc, tpr1, tpr01, recall, precision}
+	scores := []score{auc, tpr1, tpr01, recall, precision, correct}
 	records := [][]string{slices.Concat(
-		a.csvHead("seed", "run", "attack", "silo", "knowledge", "control"),
-		each(scores, func(s score) string { return s.key }), []string{"precision_chance"},
+		a.csvHead("seed", "run", "target", "adversary", "question", "attack", "silo", "relation", "knowledge", "control"),
+		each(scores, func(s score) string { return s.key }), []string{"chance"},
 	)}
 	for _, c := range a.Cells {
-		for _, attack := range c.Attacks {
+		for _, attack := range slices.Concat(c.Attacks, c.OtherAttacks) {
 			chance := ""
-			if attack.Precision != nil {
+			if attack.Precision != nil || attack.Accuracy != nil {
 				chance = csvNumber(attack.Chance)
 			}
 			records = append(records, slices.Concat(
-				a.csvRecord(row{c}, c.Seed, c.Run, attack.Attack, attack.Silo, attack.Knowledge, attack.Control),
+				a.csvRecord(row{c}, c.Seed, c.Run, attack.Target, attack.Adversary, attack.Question,
+					attack.Attack, attack.Silo, attack.Relation, attack.Knowledge, attack.Control),
 				each(scores, func(s score) string { return csvNumber(s.of(attack)) }), []string{chance},
 			))
 		}

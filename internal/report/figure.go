@@ -38,6 +38,7 @@ type Panel struct {
 	logX     bool
 	fromZero bool // X starts at 0
 	shares   bool // Y runs from 0 to 1
+	sharesX  bool // and so does X
 }
 
 // WriteFigure draws panels in a grid above one legend, as SVG and as PDF.

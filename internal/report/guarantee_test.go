@@ -123,12 +123,12 @@ func TestRunsThatWereNotAttackedAreNotShownAsSafe(t *testing.T) {
 		return c
 	}
 	a := analysed(t, cell(0, "concat"), cell(0, "secure"))
-	assert.Equal(t, []string{"concat", "secure (not attacked)"}, a.tradeoff().panels[0].Categories)
+	assert.Equal(t, []string{"concat", "secure (no attack on rows)"}, a.tradeoff().panels[0].Categories)
 	assert.Contains(t, strings.Join(a.footnotes(), " "), "not that nothing leaks")
 	assert.Len(t, a.siloTable("cast", byKnowledge).Body, 1)
 	assert.Len(t, a.siloTable("cast", byAttack).Body, 2)
 
 	a = analysed(t, cell(0, "concat"), cell(0.1, "concat"), cell(0, "secure"), cell(0.1, "secure"))
-	assert.Equal(t, "fusion = secure (not attacked)", a.tradeoff().panels[1].Title)
+	assert.Equal(t, "fusion = secure (no attack on rows)", a.tradeoff().panels[1].Title)
 	assert.Equal(t, []string{"fusion = concat"}, distinct(a.leakage().panels, func(p Panel) string { return p.Title }))
 }

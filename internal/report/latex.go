@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -12,14 +13,22 @@ var tex = strings.NewReplacer(
 	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`,
 	`|`, `\textbar{}`, `"`, `\texttt{"}`, "`", `\textasciigrave{}`, `[`, `{[}`, `*`, `{*}`, `--`, `-{}-{}`,
 	`σ`, `$\sigma$`, `ε`, `$\varepsilon$`, `δ`, `$\delta$`, `≤`, `$\leq$`, `≥`, `$\geq$`,
-	`±`, `$\pm$`, `†`, `$^\dagger$`, `–`, `--`,
+	`±`, `$\pm$`, `†`, `$^\dagger$`, `‡`, `$^\ddagger$`, `·`, `$\cdot$`, `−`, `$-$`, `–`, `--`,
 )
 
 func texEscape(text string) string { return tex.Replace(Plain(text)) }
 
-// writeLaTeX writes the main table as a float, ready for \input.
+// writeLaTeX writes the main table and the frontier's as floats, ready for \input.
 func (a *analysis) writeLaTeX(w io.Writer) error {
-	t := a.mainTable()
+	text := `% Needs \usepackage{booktabs,graphicx}.` + "\n" + a.mainTable().float(a.Title, a.footnotes())
+	if a.weighed() {
+		text += a.frontierTable().float("The worst leak of any target", slices.Concat(a.labelNotes(), a.frontierNotes(), a.choice.Verdict))
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func (t table) float(caption string, notes []string) string {
 	line := func(entries []entry) string {
 		return "    " + strings.Join(each(entries, func(e entry) string {
 			if e.Margin == "" {
@@ -28,19 +37,17 @@ func (a *analysis) writeLaTeX(w io.Writer) error {
 			return texEscape(e.Text) + `\,{\scriptsize ` + texEscape(e.Margin) + `}`
 		}), " & ") + ` \\` + "\n"
 	}
-	_, err := io.WriteString(w, `% Needs \usepackage{booktabs,graphicx}.
-\begin{table*}
+	return `\begin{table*}
   \centering\small
-  \caption{`+texEscape(a.Title)+`}
+  \caption{` + texEscape(caption) + `}
   \smallskip
   \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
-  \begin{tabular}{`+strings.Repeat("l", len(t.Head))+`}
+  \begin{tabular}{` + strings.Repeat("l", len(t.Head)) + `}
     \toprule
-`+line(t.Head)+`    \midrule
-`+strings.Join(each(t.Body, line), "")+`    \bottomrule
+` + line(t.Head) + `    \midrule
+` + strings.Join(each(t.Body, line), "") + `    \bottomrule
   \end{tabular}}\par\smallskip
-  \parbox{\linewidth}{\footnotesize `+texEscape(strings.Join(a.footnotes(), " "))+`}
+  \parbox{\linewidth}{\footnotesize ` + texEscape(strings.Join(notes, " ")) + `}
 \end{table*}
-`)
-	return err
+`
 }

@@ -17,8 +17,9 @@ type measure struct {
 var (
 	testMRR   = accuracy("test_mrr", "Test MRR", test, func(a Accuracy) float64 { return a.MRR })
 	testHits1 = accuracy("test_hits1", "Hits@1", test, func(a Accuracy) float64 { return a.Hits1 })
+	devMRR    = accuracy("dev_mrr", "Dev MRR", dev, func(a Accuracy) float64 { return a.MRR })
 	floor     = measure{"no_graph_mrr", "No-graph MRR", func(c Cell) float64 { return c.Floor }}
-	exposed   = measure{"edges_exposed", "Edges exposed", func(c Cell) float64 { return c.EdgesExposed }}
+	exposed   = measure{"edges_exposed", "Edges in lists", func(c Cell) float64 { return c.EdgesExposed }}
 
 	// measures are what the tables for programs hold.
 	measures = []measure{
@@ -27,8 +28,7 @@ var (
 		accuracy("test_hits5", "Hits@5", test, func(a Accuracy) float64 { return a.Hits5 }),
 		accuracy("test_hits10", "Hits@10", test, func(a Accuracy) float64 { return a.Hits10 }),
 		accuracy("test_coverage", "Coverage", test, func(a Accuracy) float64 { return a.Coverage }),
-		accuracy("dev_mrr", "Dev MRR", dev, func(a Accuracy) float64 { return a.MRR }),
-		floor, exposed,
+		devMRR, floor, exposed,
 		auc.best(genuine), tpr1.best(genuine), tpr01.best(genuine),
 		precision.best(genuine), precision.chanceOfBest(genuine), recall.best(genuine),
 	}
@@ -59,6 +59,7 @@ var (
 	tpr01     = score{"tpr_at_fpr_0_001", "TPR at 0.1% FPR", func(a Attack) *float64 { return a.TPR01 }, always(0.001)}
 	precision = score{"precision", "Precision", func(a Attack) *float64 { return a.Precision }, func(a Attack) float64 { return a.Chance }}
 	recall    = score{"recall", "Recall", func(a Attack) *float64 { return a.Recall }, always(math.NaN())}
+	correct   = score{"accuracy", "Accuracy", func(a Attack) *float64 { return a.Accuracy }, func(a Attack) float64 { return a.Chance }}
 )
 
 func always(level float64) func(Attack) float64 { return func(Attack) float64 { return level } }

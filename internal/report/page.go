@@ -60,6 +60,11 @@ type pageSilo struct {
 	Strongest, Each table
 }
 
+type pageBreaches struct {
+	Setting  string
+	Breaches []string
+}
+
 func (a *analysis) writePage(w io.Writer, figures map[string]figure) error {
 	silos := each(a.silos(), func(silo string) pageSilo {
 		names := each(group(a.attacksOn(silo), byKnowledge.of), func(same []Attack) string {
@@ -77,7 +82,15 @@ func (a *analysis) writePage(w io.Writer, figures map[string]figure) error {
 			fixed = append(fixed, s)
 		}
 	}
+	var breaches []pageBreaches
+	for _, s := range a.choice.Standings {
+		if len(s.Breaches) > 0 {
+			breaches = append(breaches, pageBreaches{a.name(s), s.Breaches})
+		}
+	}
 	return page.Execute(w, map[string]any{
+		"Weighed": a.weighed(), "Verdict": a.choice.Verdict, "Breaches": breaches,
+		"Frontier": figures["frontier"].pieces(), "FrontierTable": a.frontierTable(), "FrontierNotes": a.frontierNotes(),
 		"Style": template.CSS(pageStyle), "Title": a.Title, "Labels": a.labels(), "Notes": a.Notes,
 		"Tradeoff": figures["tradeoff"].pieces(), "Leakage": figures["silos"].pieces(), "Curves": figures["roc"].pieces(),
 		"Exposed": extent(each(a.Cells, exposed.of)),

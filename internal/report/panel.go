@@ -86,6 +86,9 @@ func (p Panel) setRanges(x, y *plot.Axis) bool {
 	if p.fromZero {
 		include(x, 0)
 	}
+	if p.sharesX {
+		x.Min, x.Max = 0, 1
+	}
 	switch bars := len(p.Categories) > 0; {
 	case p.shares:
 		y.Min, y.Max = 0, 1

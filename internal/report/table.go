@@ -25,6 +25,7 @@ type entry struct {
 	Text, Margin string
 	Number       bool // it is in a column of numbers
 	Aside        bool // it is there only for comparison
+	Marked       bool // it stands out
 }
 
 func (e entry) String() string {
@@ -95,28 +96,81 @@ func (a *analysis) seeds() (fewest, most int) {
 	return slices.Min(counts), slices.Max(counts)
 }
 
-// mainTable has the accuracy and the strongest attack on the worst silo.
-func (a *analysis) mainTable() table {
-	t := table{Head: a.keyHead(), Body: each(a.rows, a.keyEntries)}
-	column := func(label string, of func(row) entry) {
-		t.Head = append(t.Head, entry{Text: label, Number: true})
-		for i, r := range a.rows {
-			t.Body[i] = append(t.Body[i], of(r))
-		}
+// addColumn adds a column of figures, which has an entry for each of the table's rows.
+func (t *table) addColumn(label string, entries []entry) {
+	t.Head = append(t.Head, entry{Text: label, Number: true})
+	for i, e := range entries {
+		t.Body[i] = append(t.Body[i], e)
 	}
+}
+
+// settingsTable starts a table with a row for each setting, and its ε if any has one.
+func (a *analysis) settingsTable() table {
+	t := table{Head: a.keyHead(), Body: each(a.rows, a.keyEntries)}
 	if a.private() {
-		column("ε", func(r row) entry { return bound(r.guarantee().Epsilon) })
+		t.addColumn("ε", each(a.rows, func(r row) entry { return bound(r.guarantee().Epsilon) }))
+	}
+	return t
+}
+
+// mainTable has the accuracy, and the strongest attack on the rows of the worst silo.
+func (a *analysis) mainTable() table {
+	t := a.settingsTable()
+	column := func(label string, of func(row) entry) { t.addColumn(label, each(a.rows, of)) }
+	if a.private() {
 		column("δ", func(r row) entry { return bound(r.guarantee().Delta) })
 	}
 	if fewest, most := a.seeds(); fewest != most {
 		column("Seeds", func(r row) entry { return entry{Text: strconv.Itoa(len(r)), Number: true} })
 	}
-	for _, m := range []measure{testMRR, testHits1, floor, auc.best(genuine), tpr01.best(genuine), precision.best(genuine), exposed} {
+	fromRows := func(s score) measure {
+		m := s.best(genuine)
+		m.label += " (rows)"
+		return m
+	}
+	for _, m := range []measure{testMRR, testHits1, floor, fromRows(auc), fromRows(tpr01), fromRows(precision), exposed} {
 		if a.has(m) {
 			column(m.label, m.entry)
 		}
 	}
 	return t
+}
+
+// frontierTable has the accuracy that settings are chosen on, and the worst leak of any target.
+func (a *analysis) frontierTable() table {
+	t := a.settingsTable()
+	t.addColumn(devMRR.label, each(a.rows, devMRR.entry))
+	for _, g := range gauges {
+		if len(g.leaks(a.Cells)) > 0 {
+			t.addColumn(g.label, each(a.rows, g.entry))
+		}
+	}
+	t.addColumn("Frontier", each(a.choice.Standings, func(s Standing) entry { return yesOrNo(s.OnFrontier) }))
+	if len(a.Limits) > 0 {
+		t.addColumn("Within limits", each(a.choice.Standings, func(s Standing) entry {
+			if a.isBest(s) {
+				return entry{Text: "best", Number: true, Marked: true}
+			}
+			return yesOrNo(*s.WithinLimits)
+		}))
+	}
+	return t
+}
+
+func yesOrNo(yes bool) entry {
+	if yes {
+		return entry{Text: "yes", Number: true, Marked: true}
+	}
+	return entry{Text: "no", Number: true, Aside: true}
+}
+
+// entry formats the gauge's worst figure for a row.
+func (g gauge) entry(r row) entry {
+	e := bound(g.worst(r))
+	if len(g.leaks(r)) > 0 && !g.certain(r) {
+		e.Text += "‡"
+	}
+	return e
 }
 
 // A breakdown is a way to divide a silo's attacks.

@@ -39,13 +39,25 @@ func Table(w io.Writer, rows [][]string) error {
 	return aligned.Flush()
 }
 
-// Summary prints the study's main table, and what is needed to read it.
+// Summary prints the study's main table and its frontier, what is needed to read them, and any verdict.
 func Summary(w io.Writer, s Study) error {
 	a, err := analyse(s)
 	if err != nil {
 		return err
 	}
-	t := a.mainTable()
+	if err := a.mainTable().print(w, a.footnotes()); err != nil || !a.weighed() {
+		return err
+	}
+	if _, err := io.WriteString(w, "\nThe worst leak of any target:\n"); err != nil {
+		return err
+	}
+	if err := a.frontierTable().print(w, a.frontierNotes()); err != nil || len(a.Limits) == 0 {
+		return err
+	}
+	return printParagraph(w, a.choice.Verdict)
+}
+
+func (t table) print(w io.Writer, notes []string) error {
 	lines := [][]string{each(t.Head, entry.String)}
 	for _, entries := range t.Body {
 		lines = append(lines, each(entries, entry.String))
@@ -53,6 +65,10 @@ func Summary(w io.Writer, s Study) error {
 	if err := Table(w, lines); err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, "\n"+strings.Join(each(a.footnotes(), Plain), "\n")+"\n")
+	return printParagraph(w, notes)
+}
+
+func printParagraph(w io.Writer, lines []string) error {
+	_, err := io.WriteString(w, "\n"+strings.Join(each(lines, Plain), "\n")+"\n")
 	return err
 }

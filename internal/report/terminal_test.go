@@ -39,13 +39,13 @@ func ExampleSummary() {
 		fmt.Println(err)
 	}
 	// Output:
-	// σ    Test MRR       Hits@1  No-graph MRR  TPR at 0.1% FPR  Edges exposed
-	// 0    0.805 ± 0.064  0.600   0.160         1.000            1.000
-	// 0.3  0.725 ± 0.064  0.600   0.160         0.0002           1.000
+	// σ    Test MRR       Hits@1  No-graph MRR  TPR at 0.1% FPR (rows)  Edges in lists
+	// 0    0.805 ± 0.064  0.600   0.160         1.000                   1.000
+	// 0.3  0.725 ± 0.064  0.600   0.160         0.0002                  1.000
 	//
 	// Simulation: noise drawn from a seed can be regenerated, and so removed.
 	// Means over 2 seeds, with 95% Student t intervals.
-	// Each attack figure is that of the strongest attack on the worst silo, taken per seed.
-	// Edges exposed is the share of true edges in the server's neighbour lists, whatever σ is.
+	// Each figure from the rows is that of the server's strongest attack on the worst silo, taken per seed.
+	// Edges in lists is the share of true edges in the server's neighbour lists, whatever σ is.
 	// Perturbation has no ε and gives no guarantee. An attack that finds nothing proves nothing.
 }

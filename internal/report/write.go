@@ -16,10 +16,11 @@ import (
 //
 //	report.html         the page, which needs no other file
 //	table.csv, .json    means and intervals, a row for each combination of settings
-//	table.tex           the page's main table
+//	table.tex           the page's main table, and the frontier's
 //	attacks.csv         every attack of every run, controls included
 //	ranks.csv           every test question's rank in every run
 //	tradeoff.svg, .pdf  accuracy and leakage in one picture, against ε if there are guarantees
+//	frontier.svg, .pdf  accuracy against the worst leak of any target, where that is known
 //	silos.svg, .pdf     leakage per silo, if there are attacks
 //	roc.svg, .pdf       ROC curves, if the attacks have any
 //
@@ -29,7 +30,7 @@ func Write(dir string, s Study) error {
 	if err != nil {
 		return err
 	}
-	figures := map[string]figure{"tradeoff": a.tradeoff(), "silos": a.leakage(), "roc": a.curves()}
+	figures := map[string]figure{"tradeoff": a.tradeoff(), "frontier": a.frontier(), "silos": a.leakage(), "roc": a.curves()}
 	for name, f := range figures {
 		save := f.save
 		if len(f.panels) == 0 {

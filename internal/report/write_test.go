@@ -85,7 +85,7 @@ func TestSweep(t *testing.T) {
 	assert.Len(t, records(t, files["ranks.csv"]), 8*3*200)
 	assert.Subset(t, texts(t, files["tradeoff.svg"]), []string{
 		"Perturbation σ", "Test MRR", "MRR with no graph", "Membership AUC", "Membership TPR at 0.1% FPR",
-		"Blind reconstruction precision", "Edges exposed (neighbour lists)", "AUC by chance", "TPR by chance", "Precision by chance",
+		"Blind reconstruction precision", "Edges in the neighbour lists", "AUC by chance", "TPR by chance", "Precision by chance",
 	})
 	assert.Subset(t, texts(t, files["silos.svg"]), []string{"cast", "Control: withheld triples", "Control: rows of noise"})
 
@@ -221,7 +221,7 @@ func TestNoAttacks(t *testing.T) {
 	assert.Len(t, files, 8, "the first report's attack figures are gone")
 	assert.Contains(t, files["report.html"], "No attack was run")
 	assert.NotContains(t, files["report.html"], "AUC")
-	assert.Contains(t, texts(t, files["tradeoff.svg"]), "Edges exposed (neighbour lists)")
+	assert.Contains(t, texts(t, files["tradeoff.svg"]), "Edges in the neighbour lists")
 }
 
 func TestNamesStayText(t *testing.T) {
