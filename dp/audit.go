@@ -15,8 +15,8 @@ import (
 // sees only its output guesses some of the coins.
 type Audit struct {
 	Canaries int
-	// Guesses must be fixed before the run. To try several numbers, or several
-	// attackers, divide the risk among them.
+	// Guesses must be fixed before the run, unless δ is 0, when it may depend on
+	// the output. To try several numbers or attackers, divide the risk among them.
 	Guesses int
 	Right   int
 }
@@ -47,7 +47,7 @@ func (a Audit) LowerBound(delta, risk float64) (float64, error) {
 }
 
 // chance bounds the probability of so few mistakes against any (ε, δ)-private
-// mechanism, by the paper's Corollary 5.4.
+// mechanism. It is the paper's p-value.
 //
 // At δ = 0 no attacker beats one who errs on each guess with chance 1/(1+e^ε).
 // A δ spares it 2δ mistakes a canary on average, and these count for most when

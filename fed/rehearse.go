@@ -17,6 +17,20 @@ type Disclosure struct {
 	Edges []graph.Edge
 }
 
+// Guarantees returns what a valid plan guarantees of a Disclosure's edges alone,
+// and of its rows alone. Each is nil if it is exact, or is not disclosed.
+func (p Plan) Guarantees() (ofEdges, ofRows *Guarantee) {
+	ofRows = p.guarantee()
+	if ofRows == nil || !p.QA.NeedsNeighbours() {
+		return nil, ofRows
+	}
+	listEpsilon, rowEpsilon := p.budget()
+	if p.DP.Mechanism == "sgd" {
+		ofRows.Epsilon = rowEpsilon
+	}
+	return &Guarantee{listEpsilon, 0}, ofRows
+}
+
 // Preview returns what the silo would disclose in a run, by the code that a run
 // uses. It sends nothing, and neither consults a policy nor writes to a ledger.
 func (s *Silo) Preview(ctx context.Context, plan Plan, entities *graph.Vocabulary) (Disclosure, error) {

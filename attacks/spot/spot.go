@@ -1,7 +1,7 @@
 // Package spot guesses which canary triples a silo trained on, from what the
 // silo disclosed. It is told the canaries, and never which of them went in.
 //
-// Call [Look] for each silo, and order the sightings by each of [Rankings].
+// Call [Look] for each silo, and give the sightings to [ByLists] and [ByRows].
 package spot
 
 import (
@@ -34,51 +34,33 @@ func Look(plan fed.Plan, seen fed.Disclosure, canaries []Canary) []Sighting {
 	return sightings
 }
 
-// A Ranking is one way to turn sightings into guesses.
-type Ranking struct {
-	// Evidence is what it goes by: "rows", or "lists" with rows to break ties.
-	Evidence string
-	in       func(Sighting) bool
-	surer    func(a, b Sighting) int
-}
-
-// Rankings returns those that the plan gives a server the evidence for.
-func Rankings(plan fed.Plan) []Ranking {
-	rows := Ranking{"rows", func(s Sighting) bool { return s.Fit > 0 }, byRows}
-	if !plan.QA.NeedsNeighbours() {
-		return []Ranking{rows}
-	}
-	return []Ranking{{"lists", func(s Sighting) bool { return s.Listed }, byLists}, rows}
-}
-
-func byRows(a, b Sighting) int { return cmp.Compare(math.Abs(b.Fit), math.Abs(a.Fit)) }
-
-// byLists puts listed pairs first: where randomised response drops most true
-// triples, a pair's absence says next to nothing.
-func byLists(a, b Sighting) int {
-	switch {
-	case a.Listed && b.Listed:
-		return cmp.Compare(b.Fit, a.Fit)
-	case a.Listed:
-		return -1
-	case b.Listed:
-		return 1
-	}
-	return cmp.Compare(a.Fit, b.Fit)
-}
-
 // A Guess says whether the canary at an index went in.
 type Guess struct {
 	Canary int
 	In     bool
 }
 
-// Guess returns a guess for every sighting, the surest first.
-func (r Ranking) Guess(sightings []Sighting) []Guess {
+// ByLists guesses every canary from the edges alone. The listed come first:
+// where randomised response drops most true triples, absence says next to nothing.
+func ByLists(sightings []Sighting) []Guess {
+	var listed, absent []Guess
+	for i, s := range sightings {
+		if s.Listed {
+			listed = append(listed, Guess{i, true})
+		} else {
+			absent = append(absent, Guess{i, false})
+		}
+	}
+	return append(listed, absent...)
+}
+
+// ByRows guesses every canary from the rows alone, the surest first.
+func ByRows(sightings []Sighting) []Guess {
 	guesses := make([]Guess, len(sightings))
 	for i, s := range sightings {
-		guesses[i] = Guess{i, r.in(s)}
+		guesses[i] = Guess{i, s.Fit > 0}
 	}
-	slices.SortFunc(guesses, func(a, b Guess) int { return r.surer(sightings[a.Canary], sightings[b.Canary]) })
+	sureness := func(g Guess) float64 { return math.Abs(sightings[g.Canary].Fit) }
+	slices.SortFunc(guesses, func(a, b Guess) int { return cmp.Compare(sureness(b), sureness(a)) })
 	return guesses
 }

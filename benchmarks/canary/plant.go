@@ -2,7 +2,6 @@ package canary
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/fedpriv/fedpriv/attacks/spot"
@@ -80,12 +79,13 @@ type relation struct {
 // widestRelation returns the relation that admits the most triples, since fresh
 // entities change its rates under rr the least. It is zero if there is none.
 func widestRelation(plan fed.Plan, silo *fed.Silo) (widest relation) {
-	names := graph.Relations(silo.Facts).Names()
-	if plan.DP.Mechanism != "none" {
-		names = slices.DeleteFunc(slices.Sorted(maps.Keys(silo.Declared.Relations)), func(name string) bool {
-			return silo.Declared.Relations[name].Silo != silo.Name
-		})
+	names := slices.Clone(graph.Relations(silo.Facts).Names())
+	for name, signature := range silo.Declared.Relations {
+		if signature.Silo == silo.Name {
+			names = append(names, name)
+		}
 	}
+	names = graph.NewVocabulary(names).Names()
 	admitted := func(types []string) (count int) {
 		for _, entity := range silo.Declared.Entities {
 			if len(types) == 0 || slices.ContainsFunc(entity.Types, func(kind string) bool { return slices.Contains(types, kind) }) {
