@@ -84,6 +84,9 @@ func (m Measure) Worst(results []Result) (worst *Result) {
 // has, and a front that was not measured fails. Epsilon is the run's guarantee, if any.
 func (l Limits) Breaches(fronts []Front, results []Result, epsilon *float64) (breaches []string) {
 	fail := func(format string, args ...any) { breaches = append(breaches, fmt.Sprintf(format, args...)) }
+	if len(fronts) == 0 && l != (Limits{}) {
+		fail("Nothing was measured.")
+	}
 	for _, judged := range []struct {
 		Measure
 		limit *float64

@@ -2,135 +2,151 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
-	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/store"
-	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
-// Attacks are the scored attacks on one run, as attacks.json holds them.
-type Attacks struct {
-	Format    int            `json:"format"`
-	Run       string         `json:"run"`
-	Target    string         `json:"target"`
-	Adversary string         `json:"adversary"`
-	Synthetic bool           `json:"synthetic"`
-	Results   []score.Result `json:"results"`
-	Notes     []string       `json:"notes"`
+// AttackOptions narrow down the attacks. The zero value runs all that apply, and retrains nothing.
+type AttackOptions struct {
+	// Target and Adversary, unless empty, are the only ones tried.
+	Target, Adversary string
+	// Retrain trains the embeddings again, for the withheld-triples control.
+	Retrain bool
 }
 
-const attacksFormat = 1
-
-// Attack runs the embedding attacks on the server's View of a run, scores them
-// against the silos' folders, and stores the results in the run. With retrain,
-// the embeddings are trained again for the withheld-triples control.
-func (l Lab) Attack(ctx context.Context, run *Run, retrain bool) (*Attacks, error) {
-	view, err := fed.OpenView(filepath.Join(run.Dir, serverFolder))
+// Attack runs attacks on a run's Views, scores them against the silos' folders,
+// and stores the results in the run, beside those of other targets.
+func (l Lab) Attack(ctx context.Context, run *Run, options AttackOptions) (*Attacks, error) {
+	subject, err := run.Subject()
 	if err != nil {
 		return nil, err
 	}
-	if view.Plan.Fusion == "secure" {
-		return nil, input.Errorf("under fusion secure the server's View holds no rows to attack. It does hold equations in them, so this is no proof of safety")
+	found, err := l.Examine(ctx, subject, options)
+	if err != nil {
+		return nil, err
 	}
-	cases := make([]score.Case, len(view.Plan.Silos))
-	for i, dir := range siloFolders(run.Dir, view.Plan) {
-		if !exists(dir) {
-			return nil, input.Errorf("%s is missing, and scoring an attack needs the silo's true triples; use the whole folder that `fedpriv train` wrote", dir)
+	return found, run.keepAttacks(found)
+}
+
+// Examine runs attacks on a subject and scores them. It stores nothing.
+func (l Lab) Examine(ctx context.Context, s *Subject, options AttackOptions) (*Attacks, error) {
+	chosen, err := s.choose(options)
+	if err != nil {
+		return nil, err
+	}
+	found := &Attacks{Format: attacksFormat, Run: s.Name, Synthetic: s.Synthetic, Fronts: s.Fronts, Results: []score.Result{}}
+	if chosen == nil {
+		found.Notes = append(found.Notes, "This silo was sent no rows, scores or candidates. It has the vocabulary, and knows the size of the union to a factor of two.")
+	}
+	e := &examination{Lab: l, Subject: s, retrain: options.Retrain && s.CanRetrain()}
+	progress, start := l.Progress.Of("attack"), time.Now()
+	for i, front := range chosen {
+		if !found.measures(front) { // most attacks answer for all silos at once
+			results, err := e.attack(ctx, front)
+			if err != nil {
+				return nil, fmt.Errorf("attacking %s: %w", front, err)
+			}
+			found.Results = append(found.Results, results...)
 		}
-		if cases[i].Truth, err = siloTriples(dir); err != nil {
+		progress(i+1, len(chosen))
+	}
+	found.Seconds.Retraining = e.retraining.Seconds()
+	found.Seconds.Attacks = time.Since(start).Seconds() - found.Seconds.Retraining
+	found.Notes = slices.Concat(found.Notes, s.Caveats, found.gaps())
+	return found, nil
+}
+
+// choose returns the fronts that the options ask for. There are none for a silo that was sent nothing.
+func (s *Subject) choose(options AttackOptions) ([]score.Front, error) {
+	adversaries := []string{score.Server}
+	for _, silo := range s.Plan.Silos {
+		adversaries = append(adversaries, score.Insider(silo))
+	}
+	if err := input.OneOf("adversary", options.Adversary, adversaries...); options.Adversary != "" && err != nil {
+		return nil, err
+	}
+	var chosen []score.Front
+	var others []string
+	for _, f := range s.Fronts {
+		if (options.Target == "" || options.Target == f.Target) && (options.Adversary == "" || options.Adversary == f.Adversary) {
+			chosen = append(chosen, f)
+		}
+		others = append(others, fmt.Sprintf("--target %s --adversary %s", f.Target, f.Adversary))
+	}
+	sentNothing := options.Adversary != "" && !slices.ContainsFunc(s.Fronts, func(f score.Front) bool { return f.Adversary == options.Adversary })
+	if chosen == nil && (!sentNothing || s.server == nil) {
+		return nil, input.Errorf("in %s that adversary was given no such thing (fusion %s, ranker %s), which is no proof of safety; what can be attacked is: %s",
+			s.Name, s.Plan.Fusion, s.Plan.QA.Ranker, strings.Join(slices.Compact(others), ", "))
+	}
+	return chosen, nil
+}
+
+type examination struct {
+	Lab
+	*Subject
+	retrain    bool
+	shadowed   []shadow
+	retraining time.Duration
+}
+
+func (e *examination) attack(ctx context.Context, front score.Front) ([]score.Result, error) {
+	switch {
+	case front.Adversary != score.Server:
+		own, err := fed.OpenView(filepath.Join(e.Name, silosFolder, strings.TrimPrefix(front.Adversary, score.Insider(""))))
+		if err != nil {
 			return nil, err
 		}
+		return score.Inside(ctx, own, e.Silos)
+	case front.Target == score.TargetScores:
+		return score.Sums(ctx, e.server, e.Silos)
+	case front.Target == score.TargetCandidates:
+		evidence, err := e.lists()
+		if err != nil {
+			return nil, err
+		}
+		return score.Candidates(ctx, evidence, e.Silos)
 	}
-	found := &Attacks{Format: attacksFormat, Run: run.Dir, Target: "embeddings", Adversary: "server", Synthetic: run.Result.Synthetic}
-	if retrain && run.Settings.Embeddings == nil {
-		if err := l.addShadows(ctx, run, view, cases); err != nil {
+	return e.attackRows(ctx, slices.Index(e.Plan.Silos, front.Silo))
+}
+
+func (e *examination) attackRows(ctx context.Context, silo int) (_ []score.Result, err error) {
+	c := score.Case{Truth: e.Silos[silo].Truth}
+	if c.Upload, err = e.upload(e.Silos[silo].Name); err != nil {
+		return nil, err
+	}
+	if e.retrain {
+		if err := e.addShadow(ctx, silo, &c); err != nil {
 			return nil, fmt.Errorf("retraining for the withheld-triples control, which --no-retrain skips: %w", err)
 		}
-	} else {
-		found.Notes = append(found.Notes, "Nothing was retrained, so there is no withheld-triples control.")
-	}
-	progress := l.Progress.Of("attack")
-	for i, name := range view.Plan.Silos {
-		results, err := l.attackSilo(ctx, view, name, cases[i])
-		if err != nil {
-			return nil, fmt.Errorf("attacking silo %s: %w", name, err)
-		}
-		found.Results, cases[i] = append(found.Results, results...), score.Case{}
-		progress(i+1, len(cases))
-	}
-	if exposed := run.Result.Candidates.Exposed; exposed != nil && *exposed > 0 {
-		found.Notes = append(found.Notes, fmt.Sprintf(
-			"These attacks read the rows alone. Whatever they find, the neighbour lists gave the server %.0f%% of the true edges, in lists of %d.",
-			100**exposed, run.Result.Candidates.Edges))
-	}
-	found.Notes = append(found.Notes, "An attack that finds nothing proves nothing: a stronger one may exist.")
-	return found, store.WriteJSON(filepath.Join(run.Dir, attacksFile), found)
-}
-
-// addShadows gives each case the rows that the server would have had if some triples had been withheld.
-func (l Lab) addShadows(ctx context.Context, run *Run, view *fed.View, cases []score.Case) (err error) {
-	shadows := make([]*fed.Silo, len(cases))
-	for i, dir := range siloFolders(run.Dir, view.Plan) {
-		var kept *graph.Graph
-		kept, cases[i].Withheld = score.Withhold(cases[i].Truth)
-		shadows[i] = &fed.Silo{Name: view.Plan.Silos[i], Facts: kept.Facts(), Stages: l.Stages, Progress: l.Progress.Within("control: ")}
-		if err := shadows[i].LoadSecret(dir); err != nil {
-			return err
-		}
-		shadows[i].Secret = shadows[i].Secret.Derive("shadow")
-		if view.Plan.DP.Mechanism != "none" {
-			if shadows[i].Declared, err = run.Settings.Data.Declaration(); err != nil {
-				return err
-			}
-		}
-	}
-	if view.Plan.Enrich == "pooled" {
-		err = pool(shadows, view.Plan.Enrichment.Chains)
-	}
-	for i := 0; i < len(shadows) && err == nil; i++ {
-		cases[i].Shadow = new(fed.Upload)
-		*cases[i].Shadow, err = shadows[i].Rehearse(ctx, view.Plan, view.Entities)
-	}
-	if err != nil || view.Plan.Fusion != "mean" {
-		return err
-	}
-	sum := cases[0].Shadow.Rows
-	for _, c := range cases[1:] {
-		kernel.Axpy(1, c.Shadow.Rows.Data, sum.Data)
-		c.Shadow.Rows = sum
-	}
-	return nil
-}
-
-func (l Lab) attackSilo(ctx context.Context, view *fed.View, name string, c score.Case) (_ []score.Result, err error) {
-	if c.Upload, err = view.Upload(name); err != nil {
-		return nil, err
 	}
 	leakage, err := score.Leakage(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	inputs := []any{name, c.Upload.Model, c.Upload.Rows.Rows, c.Upload.Rows.Cols, c.Truth.Triples}
-	_, controls, err := store.Stage(store.Stages(l.Stages), "noise-controls", inputs, func() (store.Tensors, []score.Result, error) {
+	inputs := []any{c.Upload.Silo, c.Upload.Model, c.Upload.Rows.Rows, c.Upload.Rows.Cols, c.Truth.Triples, e.Plan.Fusion}
+	_, controls, err := store.Stage(store.Stages(e.Stages), "noise-controls", inputs, func() (store.Tensors, []score.Result, error) {
 		controls, err := score.NoiseControls(ctx, c)
 		return nil, controls, err
 	})
 	return append(leakage, controls...), err
 }
 
-// storedAttacks returns the results that Attack last stored in the run; none if it never ran.
-func (r *Run) storedAttacks() ([]score.Result, error) {
-	var found Attacks
-	err := store.ReadJSON(filepath.Join(r.Dir, attacksFile), attacksFormat, &found)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+func (e *examination) addShadow(ctx context.Context, silo int, c *score.Case) (err error) {
+	defer func(start time.Time) { e.retraining += time.Since(start) }(time.Now())
+	if e.shadowed == nil {
+		if e.shadowed, err = e.shadows(ctx, e.Subject); err != nil {
+			return err
+		}
 	}
-	return found.Results, err
+	rows, err := e.shadowed[silo].train()
+	c.Shadow, c.Withheld = &rows, e.shadowed[silo].withheld
+	return err
 }

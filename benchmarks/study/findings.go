@@ -83,10 +83,11 @@ func (f *Findings) addRun(dir string) error {
 	if err != nil {
 		return err
 	}
-	attacks, err := run.storedAttacks()
+	stored, err := run.StoredAttacks()
 	if err != nil {
 		return err
 	}
+	attacks := stored.Results
 	run.Settings.Secrets = "" // a path within the run, which tells no two runs' settings apart
 	cell := Cell{Run: dir, Dev: run.Result.Dev, Test: run.Result.Test, Privacy: run.Result.Privacy, Attacks: append([]score.Result{}, attacks...)}
 	text, err := yaml.Marshal(run.Settings)

@@ -20,6 +20,7 @@ type Result struct {
 	Synthetic  bool `json:"synthetic"`
 	Simulation bool `json:"simulation"`
 
+	Silos          []string              `json:"silos"`
 	TrainQuestions int                   `json:"train_questions"`
 	Dev            qa.Metrics            `json:"dev"`
 	Test           qa.Metrics            `json:"test"`
@@ -66,6 +67,7 @@ type ranksFile struct {
 func newResult(s Settings, server *fed.Server, outcome *fed.Outcome) (*Result, error) {
 	r := &Result{
 		Format: resultFormat, Synthetic: s.Data.Synthetic, Simulation: outcome.View.Simulation,
+		Silos:          server.Plan.Silos,
 		TrainQuestions: len(server.Train),
 		Dev:            qa.Summarize(outcome.DevRanks),
 		Test:           qa.Summarize(outcome.TestRanks),

@@ -73,7 +73,7 @@ func (l Lab) complete(ctx context.Context, s Settings, dir string, attack bool) 
 	}
 	run, err := OpenRun(dir)
 	if err == nil {
-		_, err = l.Attack(ctx, run, true)
+		_, err = l.Attack(ctx, run, AttackOptions{Retrain: true})
 	}
 	return err
 }

@@ -1,85 +1,76 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
+	"github.com/fedpriv/fedpriv/benchmarks/audit"
 	"github.com/fedpriv/fedpriv/benchmarks/study"
 	"github.com/fedpriv/fedpriv/internal/input"
-	"github.com/fedpriv/fedpriv/internal/report"
 )
 
 func attackCommand() *cli.Command {
-	target := &cli.StringFlag{Name: "target", Usage: "what to attack: embeddings", Value: "embeddings"}
-	adversary := &cli.StringFlag{Name: "adversary", Usage: "whose View the attacker has: server", Value: "server"}
-	noRetrain := &cli.BoolFlag{Name: "no-retrain", Usage: "skip the withheld-triples control, which trains each silo's embeddings again", DisableDefaultText: true}
+	const foreign = "EMBEDDINGS TRAINED ELSEWHERE"
 	return &cli.Command{
-		Name:        "attack",
-		Usage:       "measure what the server can recover from a run",
-		Description: "Example: fedpriv attack --target embeddings",
-		Flags:       []cli.Flag{target, adversary, runFlag(), noRetrain, jsonFlag()},
+		Name:  "attack",
+		Usage: "measure what the server, or a silo, can recover from a run",
+		Description: "Example: fedpriv attack --target embeddings\n" +
+			"Example: fedpriv attack --embeddings rows.npy --entities entity_to_id.tsv.gz --graph train.tsv --kge transe",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "target", Usage: "what to attack: embeddings, candidates or scores", DefaultText: "all that the adversary has"},
+			&cli.StringFlag{Name: "adversary", Usage: "whose View the attacker has: server, or silo:NAME", Value: score.Server},
+			runFlag(), noRetrainFlag("the withheld-triples control"), jsonFlag(),
+			&cli.StringSliceFlag{Name: "average-with", Usage: "`PATH` of another run, or matrix, of the same triples, whose rows the server averages in; may be repeated"},
+			&cli.StringFlag{Name: "embeddings", Category: foreign, Usage: "`FILE` of entity rows, .safetensors or .npy, to attack in place of a run"},
+			&cli.StringFlag{Name: "entities", Category: foreign, Usage: "`FILE` that names the rows", DefaultText: "the matrix's twin that ends in .txt"},
+			&cli.StringFlag{Name: "graph", Category: foreign, Usage: "`FILE` of the triples that they were trained on"},
+			&cli.StringFlag{Name: "kge", Category: foreign, Usage: "their `MODEL`: transe, distmult, complex or rotate"},
+			&cli.StringFlag{Name: "layout", Category: foreign, Usage: "of complex rows: interleaved (PyKEEN's) or halves (real parts first)"},
+		},
 		Action: func(c *cli.Context) error {
-			if err := errors.Join(input.OneOf("target", target.Get(c), "embeddings"), input.OneOf("adversary", adversary.Get(c), "server")); err != nil {
+			options := study.AttackOptions{Target: c.String("target"), Adversary: c.String("adversary"), Retrain: !c.Bool("no-retrain")}
+			if err := input.OneOf("target", options.Target, score.TargetEmbeddings, score.TargetCandidates, score.TargetScores); c.IsSet("target") && err != nil {
 				return err
 			}
-			run, err := openRun(c)
+			found, err := inLab(func(lab study.Lab) (*study.Attacks, error) { return attack(c, lab, options) })
 			if err != nil {
 				return err
 			}
-			found, err := inLab(func(lab study.Lab) (*study.Attacks, error) { return lab.Attack(c.Context, run, !noRetrain.Get(c)) })
-			if err != nil {
-				return err
-			}
-			return show(c, found, func(w io.Writer) error { return printAttacks(w, found) })
+			return show(c, found, func(w io.Writer) error { return audit.PrintAttacks(w, found) })
 		},
 	}
 }
 
-func printAttacks(w io.Writer, found *study.Attacks) error {
-	membership := [][]string{{"silo", "attack", "knowledge", "control", "AUC", "TPR at 1% FPR", "TPR at 0.1% FPR"}}
-	reconstruction := [][]string{{"silo", "attack", "knowledge", "control", "precision", "recall", "chance"}}
-	var notes []string
-	for _, r := range found.Results {
-		row := []string{r.Silo, r.Attack, r.Knowledge, cmp.Or(r.ControlKind, "–")}
-		if r.AUC != nil {
-			membership = append(membership, append(row, within(r.AUC, r.AUCInterval), within(r.TPR1, r.TPR1Interval), within(r.TPR01, r.TPR01Interval)))
-		} else if r.Precision != nil || r.Recall != nil {
-			reconstruction = append(reconstruction, append(row, within(r.Precision, r.PrecisionInterval), within(r.Recall, r.RecallInterval), fmt.Sprintf("%.1g", r.Chance)))
-		}
-		subject := r.Silo
-		if r.Control {
-			subject += ", " + r.ControlKind + " control"
-		}
-		for _, note := range r.Notes {
-			if note = subject + ": " + note; !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
-		}
-	}
-	if found.Synthetic {
-		say(w, "Synthetic data.")
-	}
-	say(w, "Is this pair linked? By chance the AUC is 0.5, and a TPR equals its FPR. Intervals are 95%%.")
-	err := report.Table(w, membership)
-	say(w, "")
-	say(w, "Which pairs are linked? Each attack is scored on as many guesses as there are edges.")
-	err = errors.Join(err, report.Table(w, reconstruction))
-	say(w, "")
-	for _, note := range append(notes, found.Notes...) {
-		say(w, "%s", note)
-	}
-	return err
+func noRetrainFlag(what string) cli.Flag {
+	return &cli.BoolFlag{Name: "no-retrain", Usage: "do not train the embeddings again, which skips " + what, DisableDefaultText: true}
 }
 
-func within(value *float64, interval *score.Interval) string {
-	if value == nil || interval == nil {
-		return figure(value)
+func attack(c *cli.Context, lab study.Lab, options study.AttackOptions) (*study.Attacks, error) {
+	first, others, open := c.String("embeddings"), c.StringSlice("average-with"), study.OpenSubject
+	switch {
+	case c.IsSet("embeddings") && c.IsSet("run"):
+		return nil, wrongUsage(c, errors.New("give --run or --embeddings, and not both"), true)
+	case slices.ContainsFunc([]string{"embeddings", "entities", "graph", "kge", "layout"}, c.IsSet):
+		if err := needFlags(c, "embeddings", "graph", "kge"); err != nil {
+			return nil, err
+		}
+		open = study.Foreign{Entities: c.String("entities"), Graph: c.String("graph"), Model: c.String("kge"), Layout: c.String("layout")}.Open
+	default:
+		run, err := openRun(c)
+		if err != nil {
+			return nil, err
+		}
+		if first = run.Dir; others == nil {
+			return lab.Attack(c.Context, run, options)
+		}
 	}
-	return fmt.Sprintf("%.3f (%.3f–%.3f)", *value, interval[0], interval[1])
+	subject, err := study.Averaged(open, append([]string{first}, others...))
+	if err != nil {
+		return nil, err
+	}
+	return lab.Examine(c.Context, subject, options)
 }

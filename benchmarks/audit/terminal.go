@@ -1,0 +1,53 @@
+package audit
+
+import (
+	"io"
+	"strings"
+
+	"github.com/fedpriv/fedpriv/benchmarks/study"
+	"github.com/fedpriv/fedpriv/internal/report"
+)
+
+// A terminal prints text that cannot drive it, and remembers its first error.
+type terminal struct {
+	io.Writer
+	err error
+}
+
+func (t *terminal) lines(lines ...string) {
+	for _, line := range lines {
+		if t.err == nil {
+			_, t.err = io.WriteString(t, report.Plain(line)+"\n")
+		}
+	}
+}
+
+func (t *terminal) table(rows [][]string) {
+	if t.err == nil {
+		t.err = report.Table(t, each(rows, func(cells []string) []string { return each(cells, strings.NewReplacer("\t", " ").Replace) }))
+	}
+	t.lines("")
+}
+
+// PrintAttacks writes every result as text.
+func PrintAttacks(w io.Writer, found *study.Attacks) error {
+	t := &terminal{Writer: w}
+	if found.Synthetic {
+		t.lines("Synthetic data.")
+	}
+	for _, s := range distinct(each(found.Results, sourceOf)) {
+		results := those(found.Results, s.has)
+		t.lines(s.String()+". Intervals are 95%.", "")
+		for _, q := range questions {
+			if rows := q.table(results); rows != nil {
+				t.lines(strings.TrimSpace(q.text + " " + q.reading))
+				t.table(rows)
+			}
+		}
+		if notes := remarks(results); len(notes) > 0 {
+			t.lines(append(notes, "")...)
+		}
+	}
+	t.lines(found.Notes...)
+	return t.err
+}

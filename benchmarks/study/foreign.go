@@ -1,0 +1,77 @@
+package study
+
+import (
+	"github.com/fedpriv/fedpriv/attacks/score"
+	"github.com/fedpriv/fedpriv/benchmarks/dataset"
+	"github.com/fedpriv/fedpriv/fed"
+	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/kge"
+	"github.com/fedpriv/fedpriv/kge/graph"
+	"github.com/fedpriv/fedpriv/matrix"
+)
+
+// Foreign describes embeddings that another program trained.
+type Foreign struct {
+	Entities string // the file that names the rows; unless set, the matrix's twin that ends in .txt
+	Graph    string // the file of the triples that they were trained on
+	Model    string
+	// Layout says how a row of reals holds complex numbers: "interleaved", or in "halves", real parts first.
+	Layout string
+}
+
+// foreignSilo is what results call the owner of foreign embeddings.
+const foreignSilo = "model"
+
+// Open reads the rows in a safetensors or .npy file.
+func (f Foreign) Open(path string) (*Subject, error) {
+	if err := input.OneOf("kge", f.Model, kge.Models()...); err != nil {
+		return nil, err
+	}
+	imported, err := readImported(path, f.Entities)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.splitComplex(imported.Rows); err != nil {
+		return nil, err
+	}
+	facts, err := dataset.ReadGraph(f.Graph)
+	if err != nil {
+		return nil, err
+	}
+	truth, err := graph.New(graph.NewVocabulary(imported.Names), facts)
+	if err != nil {
+		return nil, input.Errorf("%s: %w", f.Graph, err)
+	}
+	upload := fed.Upload{Silo: foreignSilo, Model: f.Model, Rows: matrix.New(imported.Rows.Rows, imported.Rows.Cols)}
+	for i, name := range imported.Names {
+		id, _ := truth.Entities.ID(name)
+		copy(upload.Rows.Row(int(id)), imported.Rows.Row(i))
+	}
+	return &Subject{
+		Name: path, Plan: fed.Plan{Silos: []string{foreignSilo}}, Silos: []score.Silo{{Name: foreignSilo, Truth: truth}},
+		Fronts: []score.Front{{Target: score.TargetEmbeddings, Adversary: score.Server, Silo: foreignSilo}},
+		upload: func(string) (fed.Upload, error) { return upload, nil },
+	}, nil
+}
+
+// splitComplex puts real parts first. The layout has no default, since the wrong one would hide the leak.
+func (f Foreign) splitComplex(rows matrix.Matrix) error {
+	if isComplex := (kge.Config{Model: f.Model, Dim: 1}).Width() == 2; !isComplex {
+		return nil
+	}
+	if f.Layout != "interleaved" && f.Layout != "halves" {
+		return input.Errorf("%s has complex rows; give --layout interleaved (re, im, re, im…, as PyKEEN stores them) or --layout halves (all real parts first)", f.Model)
+	}
+	if f.Layout == "halves" || rows.Cols%2 != 0 { // the attacks refuse an odd width
+		return nil
+	}
+	mixed, half := make([]float32, rows.Cols), rows.Cols/2
+	for i := range rows.Rows {
+		row := rows.Row(i)
+		copy(mixed, row)
+		for j := range half {
+			row[j], row[half+j] = mixed[2*j], mixed[2*j+1]
+		}
+	}
+	return nil
+}
