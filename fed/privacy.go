@@ -52,6 +52,8 @@ type Guarantee struct {
 	Delta   float64 `json:"delta"`
 }
 
+func (g Guarantee) String() string { return fmt.Sprintf("ε = %.12g, δ = %.12g", g.Epsilon, g.Delta) }
+
 // checkGuarantee refuses whatever would void a requested ε.
 func (p Plan) checkGuarantee() error {
 	switch {
@@ -121,6 +123,17 @@ type Release struct {
 	What string `json:"what"`
 	// Cost is nil for a release that no ε covers.
 	Cost *Guarantee `json:"cost"`
+}
+
+// Price says in words what the release costs.
+func (r Release) Price() string {
+	switch {
+	case r.Cost == nil:
+		return "no guarantee"
+	case r.Cost.Epsilon == 0:
+		return "no further ε"
+	}
+	return r.Cost.String()
 }
 
 // Privacy returns what a run under the plan discloses. The plan must be valid.

@@ -38,6 +38,11 @@ type Front struct {
 // Front returns the front that r measures.
 func (r Result) Front() Front { return Front{r.Target, r.Adversary, r.Silo} }
 
+// Of returns the results that measure the front.
+func (f Front) Of(results []Result) []Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Front() != f })
+}
+
 func (f Front) String() string {
 	return fmt.Sprintf("silo %s (target %s, adversary %s)", f.Silo, f.Target, f.Adversary)
 }
@@ -68,15 +73,24 @@ func measure(name, question string, of func(Result) (*float64, *Interval)) Measu
 	}}
 }
 
-// Worst returns the result whose interval reaches highest; nil if none has the figure.
-func (m Measure) Worst(results []Result) (worst *Result) {
-	highest := -1.0
+// Strongest returns the result whose figure is highest; nil if none has the figure.
+func (m Measure) Strongest(results []Result) *Result {
+	return m.highest(results, func(figure float64, _ Interval) float64 { return figure })
+}
+
+// Worst is Strongest by the upper end of the interval, which is what a limit is held against.
+func (m Measure) Worst(results []Result) *Result {
+	return m.highest(results, func(_ float64, interval Interval) float64 { return interval[1] })
+}
+
+func (m Measure) highest(results []Result, height func(float64, Interval) float64) (highest *Result) {
+	best := -1.0
 	for i := range results {
-		if _, interval := m.Of(results[i]); interval != nil && interval[1] > highest {
-			worst, highest = &results[i], interval[1]
+		if figure, interval := m.Of(results[i]); figure != nil && height(*figure, *interval) > best {
+			highest, best = &results[i], height(*figure, *interval)
 		}
 	}
-	return worst
+	return highest
 }
 
 // Breaches says, a sentence each, how a run fails the limits. Each limit is held
@@ -95,7 +109,7 @@ func (l Limits) Breaches(fronts []Front, results []Result, epsilon *float64) (br
 			continue
 		}
 		for _, front := range fronts {
-			worst := judged.Worst(slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Front() != front }))
+			worst := judged.Worst(front.Of(results))
 			if worst == nil {
 				fail("The %s was not measured on %s.", judged.Name, front)
 			} else if _, interval := judged.Of(*worst); interval[1] > *judged.limit {

@@ -51,3 +51,21 @@ func PrintAttacks(w io.Writer, found *study.Attacks) error {
 	t.lines(found.Notes...)
 	return t.err
 }
+
+// Print writes the verdict, the leakage per silo and the judgement as text.
+func (f *Findings) Print(w io.Writer) error {
+	t := &terminal{Writer: w}
+	t.lines(append(f.verdict(), "")...)
+	t.table(f.bySilo())
+	if f.Canaries != nil {
+		t.lines("The audit retrained the embeddings twice: with triples withheld, and with canaries.")
+	}
+	t.lines(f.Notes...)
+	t.lines(each(f.labels(), func(label [2]string) string { return label[0] + ": " + label[1] })...)
+	if judgement := f.judgement(); judgement != "" {
+		t.lines("", judgement)
+		t.lines(each(f.Breaches, func(breach string) string { return "  - " + breach })...)
+	}
+	t.lines("", "Open "+f.Report+".")
+	return t.err
+}

@@ -86,6 +86,7 @@ func (s Settings) alone() (Settings, error) {
 	if sigma, named := s.Pipeline.Sigma.Each[name]; named {
 		s.Pipeline.Sigma = fed.Sigma{All: sigma}
 	}
+	s.Pipeline.Fusion, s.Pipeline.Align = "concat", false
 	s.Data.Train, s.Data.Dev, s.Data.Test = "", "", ""
 	return s, s.Validate()
 }

@@ -17,7 +17,7 @@ func (s *Subject) CanRetrain() bool { return s.equip != nil }
 func (l Lab) Twins(s *Subject, purpose string, keep func(silo int, truth *graph.Graph) *graph.Graph) ([]*fed.Silo, error) {
 	twins := make([]*fed.Silo, len(s.Silos))
 	for i, silo := range s.Silos {
-		twins[i] = &fed.Silo{Name: silo.Name, Facts: keep(i, silo.Truth).Facts(), Stages: l.Stages, Progress: l.Progress.Within(purpose + ": ")}
+		twins[i] = &fed.Silo{Name: silo.Name, Facts: keep(i, silo.Truth).Facts(), Stages: l.Stages, Progress: l.Progress}
 		if err := s.equip(twins[i]); err != nil {
 			return nil, err
 		}
@@ -39,6 +39,7 @@ type shadow struct {
 // matrix is held at a time, unless all are needed at once for their sum.
 func (l Lab) shadows(ctx context.Context, s *Subject) ([]shadow, error) {
 	shadows := make([]shadow, len(s.Silos))
+	l.Progress = l.Progress.Within("control: ")
 	twins, err := l.Twins(s, "control", func(i int, truth *graph.Graph) (kept *graph.Graph) {
 		kept, shadows[i].withheld = score.Withhold(truth)
 		return kept

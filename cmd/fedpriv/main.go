@@ -22,6 +22,7 @@ import (
 const (
 	exitFailed     = 1
 	exitWrongInput = 2
+	exitOverLimit  = 3
 )
 
 func main() {
@@ -37,8 +38,11 @@ func main() {
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		fmt.Fprintln(os.Stderr, "fedpriv:", report.Plain(line))
 	}
-	if input.Is(err) {
+	switch {
+	case input.Is(err):
 		os.Exit(exitWrongInput)
+	case errors.Is(err, errAuditFailed):
+		os.Exit(exitOverLimit)
 	}
 	os.Exit(exitFailed)
 }
@@ -49,7 +53,7 @@ func newApp() *cli.App {
 		Usage:       "question answering over a knowledge graph split between silos, and what it leaks",
 		Description: "Start with: fedpriv demo",
 		Commands: []*cli.Command{
-			demoCommand(), trainCommand(), sweepCommand(), attackCommand(), reportCommand(), reproduceCommand(),
+			demoCommand(), trainCommand(), sweepCommand(), attackCommand(), auditCommand(), reportCommand(), reproduceCommand(),
 			askCommand(), dataCommand(), dpCommand(), certsCommand(), serverCommand(), siloCommand(),
 		},
 		Action:                    needCommand,

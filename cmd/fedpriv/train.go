@@ -63,21 +63,15 @@ func printPrivacy(w io.Writer, p fed.Privacy) {
 	say(w, "")
 	say(w, "The server was given:")
 	for _, release := range p.Given {
-		cost := "no guarantee"
-		if c := release.Cost; c != nil && c.Epsilon == 0 {
-			cost = "no further ε"
-		} else if c != nil {
-			cost = guarantee(*c)
-		}
-		say(w, "  - %s [%s]", release.What, cost)
+		say(w, "  - %s [%s]", release.What, release.Price())
 	}
 	if p.Epsilon == nil {
 		say(w, "There is no privacy guarantee: each of these alone breaks one.")
 		return
 	}
-	say(w, "Guarantee for one triple, over all of that: %s.", guarantee(fed.Guarantee{Epsilon: *p.Epsilon, Delta: *p.Delta}))
+	say(w, "Guarantee for one triple, over all of that: %s.", fed.Guarantee{Epsilon: *p.Epsilon, Delta: *p.Delta})
 	if p.Entity != nil {
-		say(w, "For an entity with %d triples: %s.", p.EntityTriples, guarantee(*p.Entity))
+		say(w, "For an entity with %d triples: %s.", p.EntityTriples, p.Entity)
 	} else {
 		say(w, "For an entity with %d triples, that implies nothing: its δ would reach 1.", p.EntityTriples)
 	}
@@ -85,8 +79,4 @@ func printPrivacy(w io.Writer, p fed.Privacy) {
 	for _, assumption := range p.Assumptions {
 		say(w, "  - %s", assumption)
 	}
-}
-
-func guarantee(g fed.Guarantee) string {
-	return fmt.Sprintf("ε = %.12g, δ = %.12g", g.Epsilon, g.Delta)
 }

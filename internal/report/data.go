@@ -135,17 +135,17 @@ func (a *analysis) csvHead(more ...string) []string {
 		}
 		return name
 	})
-	return each(slices.Concat(keys, []string{"epsilon", "delta", "synthetic", "simulation"}, more), csvText)
+	return each(slices.Concat(keys, []string{"epsilon", "delta", "synthetic", "simulation"}, more), CSVText)
 }
 
 func (a *analysis) csvRecord(r row, more ...string) []string {
 	labels := each([]bool{a.Synthetic, slices.ContainsFunc(r, Cell.seeded)}, strconv.FormatBool)
 	g := r.guarantee()
-	return each(slices.Concat(r[0].values(a.keys()), []string{csvNumber(g.Epsilon), csvNumber(g.Delta)}, labels, more), csvText)
+	return each(slices.Concat(r[0].values(a.keys()), []string{csvNumber(g.Epsilon), csvNumber(g.Delta)}, labels, more), CSVText)
 }
 
-// csvText keeps a spreadsheet from taking text for a formula.
-func csvText(text string) string {
+// CSVText keeps a spreadsheet from taking text for a formula.
+func CSVText(text string) string {
 	text = Plain(text)
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text

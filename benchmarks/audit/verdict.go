@@ -1,0 +1,76 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/fedpriv/fedpriv/attacks"
+	"github.com/fedpriv/fedpriv/attacks/score"
+)
+
+// verdict sums up the strongest attacks on the worst silos, headline first.
+func (f *Findings) verdict() (sentences []string) {
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	if f.refuted() {
+		say("The claim of ε = %v is refuted, at 95%% confidence.", *f.Privacy.Epsilon)
+	}
+	byServer := those(f.Results, func(r score.Result) bool { return r.Adversary == score.Server })
+	if named := score.TriplesNamed.Strongest(byServer); named != nil {
+		say("The server can name %s of the triples of silo %s.", percent(*named.Recall), named.Silo)
+		say("That is with direction and relation, up to the relations' names, %s.", means(*named))
+	} else {
+		say("How many triples the server can name was not measured.")
+	}
+	if linked := score.EdgesExposed.Strongest(byServer); linked != nil {
+		say("It finds %s of the linked pairs of silo %s, %s.", percent(*linked.Recall), linked.Silo, means(*linked))
+	}
+	if told := score.AUC.Strongest(byServer); told != nil {
+		say("Asked whether a given pair is linked, it reaches an AUC of %.3f on silo %s, where 0.5 is chance.", *told.AUC, told.Silo)
+	}
+	bySilos := those(f.Results, func(r score.Result) bool { return r.Adversary != score.Server })
+	if linked := score.EdgesExposed.Strongest(bySilos); linked != nil {
+		s := sourceOf(*linked)
+		say("%s finds %s of the linked pairs of silo %s, from %s.", capital(s.who()), percent(*linked.Recall), linked.Silo, s.what())
+	}
+	return append(sentences, f.guarantee())
+}
+
+// means says what an attack had to go on.
+func means(r score.Result) string {
+	text := "from " + sourceOf(r).what()
+	if r.Target == score.TargetCandidates {
+		text += " and what else it was given"
+	}
+	switch attacks.Knowledge(r.Knowledge) {
+	case attacks.Triples:
+		return fmt.Sprintf("%s, and %d known triples", text, r.Known)
+	case attacks.Schema:
+		return text + ", and the public schema"
+	}
+	return text + ", with no side knowledge"
+}
+
+func (f *Findings) guarantee() string {
+	claim := "There is no privacy guarantee"
+	if p := f.Privacy; p.Epsilon != nil {
+		claim = fmt.Sprintf("The claim is ε = %v and δ = %v for one triple", *p.Epsilon, *p.Delta)
+	}
+	if f.Canaries == nil {
+		return claim + ", and no canaries were tried."
+	}
+	return fmt.Sprintf("%s; canaries show ε ≥ %s, and could have shown up to %s.", claim, atLeast(f.Canaries.Epsilon), atLeast(f.Canaries.Ceiling))
+}
+
+// atLeast rounds a lower bound down.
+func atLeast(bound float64) string { return fmt.Sprintf("%.2f", math.Floor(100*bound)/100) }
+
+// judgement says how the subject fared against the limits.
+func (f *Findings) judgement() string {
+	switch {
+	case len(f.Breaches) > 0:
+		return "Fails."
+	case f.Limits == score.Limits{}:
+		return ""
+	}
+	return "Passes its limits, against the attacks that were run. Only an ε holds against every attack."
+}
