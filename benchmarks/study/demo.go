@@ -36,7 +36,7 @@ func (l Lab) Demo(ctx context.Context, out string) (*Findings, error) {
 		return nil, err
 	}
 	choices.Add("sigma", "0,0.05,0.1,0.3")
-	return l.Sweep(ctx, choices, filepath.Join(out, "sweep"), true)
+	return l.Sweep(ctx, choices, filepath.Join(out, "sweep"), SweepOptions{})
 }
 
 // Generate makes up a world and stores it in the folder out, with a config that names its files.

@@ -1,7 +1,9 @@
 package study
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fedpriv/fedpriv/attacks/score"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/store"
 )
@@ -19,46 +22,75 @@ const (
 	cellsFolder   = "cells"
 	stagesFolder  = "stages"  // what the cells share; removed when all are done
 	secretsFolder = "secrets" // of an unseeded sweep, so that its cells share embeddings
+	locksFolder   = ".locks"
 )
 
-// A sweepPlan is written first, so that an interrupted sweep can be recognised and resumed.
-type sweepPlan struct {
+// SweepOptions say what a sweep does beyond training. The zero value attacks every cell.
+type SweepOptions struct {
+	NoAttack bool
+	Shard    Shard
+	// Limits are those within which the report names the best setting.
+	Limits score.Limits
+}
+
+// A sweepRecord is written first, so that a sweep can be recognised, joined and resumed.
+type sweepRecord struct {
 	Format int `json:"format"`
 	// Digest covers every cell's settings and input files.
 	Digest string   `json:"digest"`
 	Cells  []string `json:"cells"`
+	// Replicates gathers the indices of the cells that differ only in their seed.
+	Replicates [][]int `json:"replicates"`
+	// Attacks says that a cell is not finished until it has been attacked.
+	Attacks bool `json:"attacks"`
 }
 
 const sweepFormat = 1
 
-// Sweep trains every combination of the choices, attacks each run if asked to,
-// and writes the report, all under out. Given the folder of the same sweep, it
-// does only what is left.
-func (l Lab) Sweep(ctx context.Context, choices Choices, out string, attack bool) (*Findings, error) {
-	cells, plan, err := planSweep(choices)
+// Sweep trains and attacks every combination of the choices, and writes the
+// report, all under out. Given the folder of the same sweep, it does only what
+// is left, and other processes may be at work there. A shard that leaves cells
+// unfinished writes no report, and its findings only name them.
+func (l Lab) Sweep(ctx context.Context, choices Choices, out string, options SweepOptions) (findings *Findings, err error) {
+	sweep, err := planSweep(choices, out, options)
 	if err != nil {
 		return nil, err
 	}
-	if err := openSweep(out, plan); err != nil {
+	place, err := enter(ctx, out, sweep)
+	if err != nil {
 		return nil, err
 	}
 	l.Stages = filepath.Join(out, stagesFolder)
-	for i, settings := range cells {
-		if settings.Seed == nil && settings.Secrets == "" {
-			settings.Secrets = filepath.Join(out, secretsFolder)
-			if err := os.MkdirAll(settings.Secrets, 0o700); err != nil {
-				return nil, err
-			}
+	failure := l.work(ctx, place, sweep, options)
+	err = place.leave(func(alone bool) (err error) {
+		if failure != nil {
+			return nil
 		}
-		cell := Lab{l.Progress.Within(fmt.Sprintf("[%d/%d] ", i+1, len(cells))), l.Stages}
-		if err := cell.complete(ctx, settings, filepath.Join(out, cellsFolder, plan.Cells[i]), attack); err != nil {
-			return nil, fmt.Errorf("cell %s: %w", plan.Cells[i], err)
+		findings = newFindings(options.Limits)
+		if err := findings.addSweep(out); err != nil {
+			return err
+		}
+		finished := len(findings.Missing) == 0
+		if finished && alone {
+			err = os.RemoveAll(l.Stages)
+		}
+		if finished || options.Shard == (Shard{}) {
+			err = errors.Join(err, findings.write(out))
+		}
+		return err
+	})
+	return findings, errors.Join(failure, err)
+}
+
+func (l Lab) work(ctx context.Context, place *workplace, sweep *plannedSweep, options SweepOptions) error {
+	for _, i := range options.Shard.deal(sweep.cells) {
+		name, lab := sweep.record.Cells[i], l
+		lab.Progress = l.Progress.Within(fmt.Sprintf("[%d/%d] ", i+1, len(sweep.cells)))
+		if err := place.atCell(ctx, name, func(dir string) error { return lab.complete(ctx, sweep.cells[i], dir, !options.NoAttack) }); err != nil {
+			return fmt.Errorf("cell %s: %w", name, err)
 		}
 	}
-	if err := os.RemoveAll(l.Stages); err != nil {
-		return nil, err
-	}
-	return Report([]string{out}, out)
+	return nil
 }
 
 // complete does whatever a cell still lacks.
@@ -68,71 +100,103 @@ func (l Lab) complete(ctx context.Context, s Settings, dir string, attack bool) 
 			return err
 		}
 	}
-	if !attack || s.Pipeline.Fusion == "secure" || exists(filepath.Join(dir, attacksFile)) {
+	if !attack {
 		return nil
 	}
 	run, err := OpenRun(dir)
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	stored, err := run.StoredAttacks()
+	if err == nil && !stored.Complete() {
 		_, err = l.Attack(ctx, run, AttackOptions{Retrain: true})
 	}
 	return err
 }
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.=_-]+`)
+type plannedSweep struct {
+	record  sweepRecord
+	cells   []Settings
+	secrets []string // the folders in which the cells will look for their silos' secrets
+}
 
 // planSweep resolves and checks every cell, so that no mistake surfaces hours in.
-func planSweep(choices Choices) (cells []Settings, plan sweepPlan, err error) {
+func planSweep(choices Choices, out string, options SweepOptions) (*plannedSweep, error) {
 	grid, err := choices.cells()
-	if err != nil {
-		return nil, plan, err
+	if err = errors.Join(err, options.Limits.Validate()); err != nil {
+		return nil, err
 	}
-	plan.Format = sweepFormat
+	sweep := &plannedSweep{record: sweepRecord{Format: sweepFormat, Attacks: !options.NoAttack}}
 	var digests []string
-	checked := map[string]bool{}
+	checked := map[string][]string{}
 	for i, cell := range grid {
-		s, err := cell.One()
+		s, silos, err := checkCell(cell, checked)
 		if err != nil {
-			return nil, plan, err
-		}
-		if s, err = s.absolute(); err != nil {
-			return nil, plan, err
-		}
-		if err := s.validateRun(); err != nil {
-			return nil, plan, err
-		}
-		if err := s.checkData(checked); err != nil {
-			return nil, plan, err
-		}
-		name := fmt.Sprintf("%02d", i+1)
-		for _, setting := range choices.varied() {
-			name += "_" + setting + "=" + unsafeInName.ReplaceAllString(filepath.Base(cell[setting][0]), "-")
+			return nil, err
 		}
 		digest, err := s.digest()
 		if err != nil {
-			return nil, plan, err
+			return nil, err
 		}
+		name := cellName(i, cell, choices.varied())
 		if twin := slices.Index(digests, digest); twin >= 0 {
-			return nil, plan, input.Errorf("cells %s and %s are the same; give each value of %s once", plan.Cells[twin], name, strings.Join(choices.varied(), ", "))
+			return nil, input.Errorf("cells %s and %s are the same; give each value of %s once", sweep.record.Cells[twin], name, strings.Join(choices.varied(), ", "))
 		}
-		cells, digests, plan.Cells = append(cells, s), append(digests, digest), append(plan.Cells, name[:min(len(name), 120)])
+		digests = append(digests, digest)
+		sweep.add(name, s, silos, out)
 	}
-	plan.Digest, err = store.Digest(digests)
-	return cells, plan, err
+	sweep.record.Replicates = groupCells(sweep.cells, func(s Settings) string {
+		s.Seed, s.Secrets = nil, ""
+		return fmt.Sprintf("%q", Fields(&s))
+	})
+	sweep.record.Digest, err = store.Digest(digests)
+	return sweep, err
 }
 
-// checkData reads the data, and holds it against what else names silos and
-// relations, unless the same has been checked before.
-func (s Settings) checkData(checked map[string]bool) error {
+func (p *plannedSweep) add(name string, s Settings, silos []string, out string) {
+	// A named folder of secrets that does not exist is a mistake, for Train to report.
+	if s.Seed == nil && (s.Secrets == "" || exists(s.Secrets)) {
+		s.Secrets = cmp.Or(s.Secrets, filepath.Join(out, secretsFolder))
+		for _, silo := range silos {
+			p.secrets = with(p.secrets, filepath.Join(s.Secrets, silo))
+		}
+	}
+	p.cells, p.record.Cells = append(p.cells, s), append(p.record.Cells, name)
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.=_-]+`)
+
+func cellName(index int, cell Choices, varied []string) string {
+	name := fmt.Sprintf("%02d", index+1)
+	for _, setting := range varied {
+		name += "_" + setting + "=" + unsafeInName.ReplaceAllString(filepath.Base(cell[setting][0]), "-")
+	}
+	return name[:min(len(name), 120)]
+}
+
+// checkCell resolves a cell, reads its data, and holds that against what else
+// names silos and relations. checked keeps the silos of the data read so far.
+func checkCell(cell Choices, checked map[string][]string) (s Settings, silos []string, err error) {
+	if s, err = cell.One(); err != nil {
+		return s, nil, err
+	}
+	if s, err = s.absolute(); err != nil {
+		return s, nil, err
+	}
+	if err := s.validateRun(); err != nil {
+		return s, nil, err
+	}
 	key := fmt.Sprint(s.Data, s.OnlySilo, s.Pipeline.Enrich, s.Pipeline.Rules, s.Pipeline.Sigma.Each)
-	if checked[key] {
-		return nil
+	if silos, done := checked[key]; done {
+		return s, silos, nil
 	}
-	checked[key] = true
 	corpus, err := s.Data.Load()
-	if err == nil {
-		_, err = s.plan(corpus)
+	if err != nil {
+		return s, nil, err
 	}
-	return err
+	plan, err := s.plan(corpus)
+	checked[key] = plan.Silos
+	return s, plan.Silos, err
 }
 
 // digest identifies a run by its settings and the contents of its files.
@@ -142,22 +206,4 @@ func (s Settings) digest() (string, error) {
 		return "", err
 	}
 	return store.Digest([]any{s, files})
-}
-
-func openSweep(out string, plan sweepPlan) error {
-	if !exists(filepath.Join(out, sweepFile)) {
-		return store.Folder(out, func(dir string) error { return store.WriteJSON(filepath.Join(dir, sweepFile), plan) })
-	}
-	var begun sweepPlan
-	if err := store.ReadJSON(filepath.Join(out, sweepFile), sweepFormat, &begun); err != nil {
-		return err
-	}
-	if finished, _ := os.ReadDir(filepath.Join(out, cellsFolder)); len(finished) == 0 {
-		// It failed on its first cell, and this is probably the corrected command.
-		return store.WriteJSON(filepath.Join(out, sweepFile), plan)
-	}
-	if begun.Digest != plan.Digest {
-		return input.Errorf("%s holds a sweep of other settings or data; choose another --out (`fedpriv report` can merge the two)", out)
-	}
-	return nil
 }
