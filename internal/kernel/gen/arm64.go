@@ -20,7 +20,7 @@ import (
 func moveToARM64(file *ir.File) error {
 	var stubs strings.Builder
 	var t translator
-	t.WriteString("#include \"textflag.h\"\n")
+	t.source.WriteString("#include \"textflag.h\"\n")
 	file.Sections = slices.DeleteFunc(file.Sections, func(section ir.Section) bool {
 		f, ok := section.(*ir.Function)
 		if !ok || !strings.HasSuffix(f.Name, neon.name) {
@@ -32,7 +32,7 @@ func moveToARM64(file *ir.File) error {
 	})
 	t.data()
 	writeGo("../asm_arm64.go", "!purego", stubs.String())
-	write("../asm_arm64.s", []byte(header("!purego")+t.String()))
+	write("../asm_arm64.s", []byte(header("!purego")+t.source.String()))
 	return nil
 }
 
@@ -40,21 +40,21 @@ func moveToARM64(file *ir.File) error {
 var scratch = []string{"R19", "R20", "R21", "R22", "R23", "R24", "R25"}
 
 type translator struct {
-	strings.Builder
+	source    strings.Builder
 	addresses []Mem // what the first few scratch registers point to
 }
 
 func (t *translator) line(format string, arguments ...any) {
-	fmt.Fprintf(t, "\t"+format+"\n", arguments...)
+	fmt.Fprintf(&t.source, "\t"+format+"\n", arguments...)
 }
 
 func (t *translator) function(f *ir.Function) {
-	fmt.Fprintf(t, "\n// %s\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", f.Stub(), f.Name, f.ArgumentBytes())
+	fmt.Fprintf(&t.source, "\n// %s\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", f.Stub(), f.Name, f.ArgumentBytes())
 	t.addresses = nil
 	for _, node := range f.Nodes {
 		switch node := node.(type) {
 		case ir.Label:
-			fmt.Fprintf(t, "\n%s:\n", node)
+			fmt.Fprintf(&t.source, "\n%s:\n", node)
 			t.addresses = nil
 		case *ir.Instruction:
 			t.instruction(node)
@@ -122,13 +122,13 @@ func (t *translator) memory(opcode string, m Mem) string {
 }
 
 func (t *translator) data() {
-	t.WriteString("\n")
+	t.source.WriteString("\n")
 	for _, pattern := range splats {
 		for offset := 0; offset < neon.bytes(); offset += 8 {
-			fmt.Fprintf(t, "DATA %s/8, $0x%08x%08[2]x\n", splat(pattern).Offset(offset).Asm(), pattern)
+			fmt.Fprintf(&t.source, "DATA %s/8, $0x%08x%08[2]x\n", splat(pattern).Offset(offset).Asm(), pattern)
 		}
 	}
-	fmt.Fprintf(t, "GLOBL splats<>(SB), RODATA|NOPTR, $%d\n", len(splats)*neon.bytes())
+	fmt.Fprintf(&t.source, "GLOBL splats<>(SB), RODATA|NOPTR, $%d\n", len(splats)*neon.bytes())
 }
 
 func number(register Op) uint32  { return uint32(register.(reg.Physical).PhysicalIndex()) }
