@@ -10,7 +10,7 @@ import (
 func TestPreviewIsWhatARunSends(t *testing.T) {
 	t.Parallel()
 	for _, protect := range []func(*Plan){func(p *Plan) { p.Sigma.All = 0.1 }, guaranteed("rr", 2), guaranteed("sgd", 2)} {
-		f := newFederation(t, 2, plainUnion, protect)
+		f := newFederation(t, 2, plainUnion, protect, func(p *Plan) { p.Enrichment.Inverses = []string{"*"} })
 		view := f.simulate().View
 		for _, silo := range f.silos {
 			var sent Disclosure
