@@ -3,12 +3,11 @@ package fed
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/fedpriv/fedpriv/crypto/rounds"
 	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // protocol is the version of the messages and of their order.
@@ -51,15 +50,8 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// printable makes a peer's text fit for one line of a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, fmt.Sprintf("%.2000s", text))
-}
+// excerpt makes a peer's text fit for one line of a terminal.
+func excerpt(text string) string { return printable.Text(fmt.Sprintf("%.2000s", text)) }
 
 func newStream(ctx context.Context, raw rawStream) *stream {
 	s := &stream{raw: raw, arrived: make(chan *wire.Message, unread)}
@@ -75,7 +67,7 @@ func (s *stream) readAhead() {
 		case err != nil:
 			s.end(lostPeer{err})
 		case m.GetRefusal() != "":
-			s.end(refusal(printable(m.GetRefusal())))
+			s.end(refusal(excerpt(m.GetRefusal())))
 		default:
 			select {
 			case s.arrived <- m:

@@ -53,7 +53,7 @@ func (f siloFault) Unwrap() error { return f.error }
 // explainStatus drops gRPC's wrapping from an error's text.
 func explainStatus(err error) string {
 	if lost, ok := errors.AsType[lostPeer](err); ok {
-		return fmt.Sprintf("the connection ended (%s)", printable(status.Convert(lost.error).Message()))
+		return fmt.Sprintf("the connection ended (%s)", excerpt(status.Convert(lost.error).Message()))
 	}
 	return err.Error()
 }

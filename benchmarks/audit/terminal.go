@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/fedpriv/fedpriv/benchmarks/study"
+	"github.com/fedpriv/fedpriv/internal/printable"
 	"github.com/fedpriv/fedpriv/internal/report"
 )
 
@@ -17,7 +18,7 @@ type terminal struct {
 func (t *terminal) lines(lines ...string) {
 	for _, line := range lines {
 		if t.err == nil {
-			_, t.err = io.WriteString(t, report.Plain(line)+"\n")
+			_, t.err = io.WriteString(t, printable.Text(line)+"\n")
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/fedpriv/fedpriv/internal/printable"
 	"github.com/fedpriv/fedpriv/internal/report"
 	"github.com/fedpriv/fedpriv/internal/store"
 )
@@ -42,10 +43,10 @@ func (r *Results) Print(w io.Writer) (err error) {
 		fmt.Fprintln(w, note)
 	}
 	if len(r.Overrides) > 0 {
-		fmt.Fprintln(w, "Set on the command line:", report.Plain(fmt.Sprint(r.Overrides)[len("map"):]))
+		fmt.Fprintln(w, "Set on the command line:", printable.Text(fmt.Sprint(r.Overrides)[len("map"):]))
 	}
 	for _, skipped := range r.Skipped {
-		fmt.Fprintln(w, "Skipped", report.Plain(skipped))
+		fmt.Fprintln(w, "Skipped", printable.Text(skipped))
 	}
 	return err
 }

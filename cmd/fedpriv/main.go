@@ -15,7 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/fedpriv/fedpriv/internal/input"
-	"github.com/fedpriv/fedpriv/internal/report"
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // Exit codes other than 0.
@@ -36,7 +36,7 @@ func main() {
 		err = errors.New("interrupted")
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(os.Stderr, "fedpriv:", report.Plain(line))
+		fmt.Fprintln(os.Stderr, "fedpriv:", printable.Text(line))
 	}
 	switch {
 	case input.Is(err):

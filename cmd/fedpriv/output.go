@@ -6,13 +6,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/fedpriv/fedpriv/internal/report"
+	"github.com/fedpriv/fedpriv/internal/printable"
 	"github.com/fedpriv/fedpriv/internal/store"
 )
 
 // say prints a line in which users' text cannot drive the terminal.
 func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, report.Plain(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(w, printable.Text(fmt.Sprintf(format, args...)))
 }
 
 // show prints a command's result: as JSON under --json, and otherwise through text.

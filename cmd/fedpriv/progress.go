@@ -11,7 +11,7 @@ import (
 
 	"github.com/fedpriv/fedpriv/benchmarks/study"
 	"github.com/fedpriv/fedpriv/fed"
-	"github.com/fedpriv/fedpriv/internal/report"
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // inLab runs work with progress on standard error, and clears that away before it returns.
@@ -45,7 +45,7 @@ func progressBars() (progress fed.Progress, stop func()) {
 	progress = func(stage string, done, total int) {
 		if bars[stage] == nil {
 			bars[stage] = screen.AddBar(0, mpb.BarRemoveOnComplete(),
-				mpb.PrependDecorators(decor.Name(report.Plain(stage), decor.WCSyncSpaceR)),
+				mpb.PrependDecorators(decor.Name(printable.Text(stage), decor.WCSyncSpaceR)),
 				mpb.AppendDecorators(decor.CountersNoUnit("%d/%d")))
 		}
 		bars[stage].SetCurrent(int64(done))

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // formatVersion changes when a key of table.json is removed or changes meaning.
@@ -146,7 +148,7 @@ func (a *analysis) csvRecord(r row, more ...string) []string {
 
 // CSVText keeps a spreadsheet from taking text for a formula.
 func CSVText(text string) string {
-	text = Plain(text)
+	text = printable.Text(text)
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // A Point is a value Y at X, with an interval if Low is below High. A point
@@ -146,7 +147,7 @@ func (f figure) layout(t typesetter) drawing {
 }
 
 func (f figure) save(pathWithoutExtension string) error {
-	if err := writeFile(pathWithoutExtension+".svg", f.layout(Plain).writeSVG); err != nil {
+	if err := writeFile(pathWithoutExtension+".svg", f.layout(printable.Text).writeSVG); err != nil {
 		return err
 	}
 	return writeFile(pathWithoutExtension+".pdf", f.layout(withinFont).writePDF)

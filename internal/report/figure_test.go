@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 func TestWriteFigure(t *testing.T) {
@@ -56,7 +57,7 @@ func TestAnyPanelCanBeDrawn(t *testing.T) {
 			Categories: rapid.SliceOfN(rapid.String(), 0, 2).Draw(t, "categories"), Series: rapid.SliceOf(series).Draw(t, "series"),
 		}})}
 		var svg strings.Builder
-		require.NoError(t, f.layout(Plain).writeSVG(&svg))
+		require.NoError(t, f.layout(printable.Text).writeSVG(&svg))
 		require.NotRegexp(t, `="[^"]*(NaN|Inf)`, svg.String())
 		require.NoError(t, f.layout(withinFont).writePDF(io.Discard))
 	})

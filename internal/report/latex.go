@@ -4,6 +4,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // tex escapes text. Brackets and stars are braced because they would be read as
@@ -16,7 +18,7 @@ var tex = strings.NewReplacer(
 	`±`, `$\pm$`, `†`, `$^\dagger$`, `‡`, `$^\ddagger$`, `·`, `$\cdot$`, `−`, `$-$`, `–`, `--`,
 )
 
-func texEscape(text string) string { return tex.Replace(Plain(text)) }
+func texEscape(text string) string { return tex.Replace(printable.Text(text)) }
 
 // writeLaTeX writes the main table and the frontier's as floats, ready for \input.
 func (a *analysis) writeLaTeX(w io.Writer) error {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 var (
@@ -18,7 +20,7 @@ var (
 	pageStyle string
 
 	page = template.Must(template.New("page").Funcs(template.FuncMap{
-		"plain": Plain, "symbol": symbol, "svg": drawing.inline,
+		"plain": printable.Text, "symbol": symbol, "svg": drawing.inline,
 	}).Parse(pageSource))
 )
 
@@ -37,7 +39,7 @@ type pageKey struct {
 func (f figure) pieces() pageFigure {
 	return pageFigure{
 		Panels: each(f.panels, func(p Panel) drawing {
-			return drawing{f.size, func(c draw.Canvas) { p.draw(c, Plain) }}
+			return drawing{f.size, func(c draw.Canvas) { p.draw(c, printable.Text) }}
 		}),
 		Legend:  each(f.legend(), func(k key) pageKey { return pageKey{k.Name, drawing{swatchSize, k.draw}} }),
 		Remarks: strings.Join(f.remarks, " · "),

@@ -2,37 +2,18 @@ package report
 
 import (
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
-// Plain makes control characters visible, as Go escapes, so that users' text
-// can neither drive a terminal nor reorder what stands around it.
-func Plain(text string) string {
-	return escape(text, func(r rune) bool { return unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) })
-}
-
-// escape spells out each character that is not to be kept.
-func escape(text string, keep func(rune) bool) string {
-	var b strings.Builder
-	for _, r := range text {
-		if keep(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
-}
-
 // Table prints rows in aligned columns. The first row is the header, and every
-// cell goes through [Plain].
+// cell goes through [printable.Text].
 func Table(w io.Writer, rows [][]string) error {
 	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		if _, err := io.WriteString(aligned, strings.Join(each(row, Plain), "\t")+"\n"); err != nil {
+		if _, err := io.WriteString(aligned, strings.Join(each(row, printable.Text), "\t")+"\n"); err != nil {
 			return err
 		}
 	}
@@ -69,6 +50,6 @@ func (t table) print(w io.Writer, notes []string) error {
 }
 
 func printParagraph(w io.Writer, lines []string) error {
-	_, err := io.WriteString(w, "\n"+strings.Join(each(lines, Plain), "\n")+"\n")
+	_, err := io.WriteString(w, "\n"+strings.Join(each(lines, printable.Text), "\n")+"\n")
 	return err
 }

@@ -10,13 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestPlain(t *testing.T) {
-	assert.Equal(t, `\x1b[2J\t\n\u009b\u202e`, Plain("\x1b[2J\t\n\u009b\u202e"))
-	assert.Equal(t, "\ufffd", Plain("\x9b"))
-	const harmless = "Amélie's \\ \"日本\" 👩\u200d🔬"
-	assert.Equal(t, harmless, Plain(harmless))
-}
-
 func TestTable(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, Table(&out, [][]string{{"σ", "name"}, {"a\tb", "c"}}))

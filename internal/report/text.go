@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
@@ -22,7 +24,7 @@ type typesetter func(string) string
 // Latin, Greek and Cyrillic. Other characters are spelled out, not left blank.
 func withinFont(s string) string {
 	face := font.DefaultCache.Lookup(sans, 1).Face
-	return escape(Plain(s), func(r rune) bool {
+	return printable.Escape(printable.Text(s), func(r rune) bool {
 		glyph, err := face.GlyphIndex(nil, r)
 		return err == nil && glyph != 0
 	})

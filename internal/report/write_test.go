@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/printable"
 )
 
 // written returns the content of each file that Write makes of the study.
@@ -244,7 +245,7 @@ func TestNamesStayText(t *testing.T) {
 			assert.NotContains(t, content, "<script>", name)
 		}
 	}
-	assert.Subset(t, texts(t, files["silos.svg"]), each(names, Plain))
+	assert.Subset(t, texts(t, files["silos.svg"]), each(names, printable.Text))
 	assert.Contains(t, files["report.html"], "<td>a_b&amp;c%</td>")
 	assert.Contains(t, files["table.tex"], `a\_b\&c\% & `)
 	assert.Contains(t, files["table.tex"], `{[}é]\textbackslash{}x1b & `)
