@@ -70,6 +70,11 @@ func Run(ctx context.Context, lab study.Lab, open func() (*study.Subject, error)
 	if err != nil {
 		return nil, err
 	}
+	if controls, err := subject.QuestionsOnly(); err != nil {
+		found.Notes = append(found.Notes, fmt.Sprintf("There is no questions-only control: %v.", err))
+	} else {
+		found.Results = append(found.Results, controls...)
+	}
 	f = &Findings{
 		Attacks: *found, Limits: options.Limits, Privacy: subject.Plan.Privacy(), Simulation: subject.Simulation,
 		Report: filepath.Join(out, pageFile), HoldsTriples: !options.OmitTriples, subject: subject,

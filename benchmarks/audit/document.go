@@ -31,7 +31,7 @@ func (f *Findings) document() report.Document {
 		add("Recovered triples", f.perSilo(f.sample)...)
 	}
 	add("Controls", report.Block{Table: f.controls(), Text: "On noise an attack must be at chance, or the scoring itself leaks. " +
-		"On triples withheld from training it finds what could be guessed from the others; only the rest has leaked."}, f.canaries())
+		"On triples withheld from training it finds what could be guessed from the others; only the rest has leaked."}, f.questionsOnly(), f.canaries())
 	add("Threat model", f.threatModel()...)
 	add("What to change", report.Block{List: f.advice()})
 	add("Every attack", append(f.everyAttack(), f.settings())...)
@@ -72,6 +72,16 @@ func (f *Findings) curves() []report.Panel {
 		}
 		return report.ROCPanel(silo.Name, curves)
 	})
+}
+
+func (f *Findings) questionsOnly() (b report.Block) {
+	shares := each(those(f.Results, source{score.QuestionsOnly, score.Server}.has), func(r score.Result) string {
+		return percent(*cmp.Or(r.Recall, new(0.0))) + " of " + r.Silo
+	})
+	if len(shares) > 0 {
+		b.Text = "The server's own questions, which no ε covers, link each topic to its answers. Those links are, of the silos' pairs, " + strings.Join(shares, ", ") + "."
+	}
+	return b
 }
 
 func (f *Findings) canaries() report.Block {

@@ -85,6 +85,8 @@ func (s source) who() string {
 
 func (s source) what() string {
 	switch inside := s.adversary != score.Server; {
+	case s.target == score.QuestionsOnly:
+		return "its own questions"
 	case s.target == score.TargetCandidates:
 		return "the neighbour lists"
 	case s.target == score.TargetScores && inside:

@@ -44,7 +44,7 @@ func (l Lab) Preview(ctx context.Context, s Settings) (*Subject, error) {
 	}
 
 	subject := &Subject{
-		Name: "silo " + silo.Name + ", before it uploads", Plan: plan, Settings: s, Silos: []score.Silo{{Name: silo.Name, Truth: truth}},
+		Name: "silo " + silo.Name + ", before it uploads", Plan: plan, Silos: []score.Silo{{Name: silo.Name, Truth: truth}},
 		Synthetic: s.Data.Synthetic, Simulation: silo.Seeded,
 		Caveats: []string{
 			"The server is taken to get this silo's rows and edges unmixed. A union or a fusion may hide more, and all that another silo is sent derives from these and from the others' own.",

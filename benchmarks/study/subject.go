@@ -2,6 +2,7 @@ package study
 
 import (
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/fedpriv/fedpriv/attacks/lists"
@@ -13,16 +14,16 @@ import (
 // A Subject is what the adversaries have, beside the truth to score them on. It
 // comes from [Run.Subject], [Lab.Preview] or [Foreign.Open].
 type Subject struct {
-	Name     string
-	Plan     fed.Plan
-	Silos    []score.Silo
-	Fronts   []score.Front // every way in which the triples can leak
-	Settings Settings
+	Name   string
+	Plan   fed.Plan
+	Silos  []score.Silo
+	Fronts []score.Front // every way in which the triples can leak
 	// Synthetic says that the data are made up, and Simulation that the noise came from a seed.
 	Synthetic, Simulation bool
 	// Caveats say how the subject differs from a finished run.
 	Caveats []string
 
+	data   Data
 	upload func(silo string) (fed.Upload, error)
 	lists  func() (*lists.Evidence, error)
 	server *fed.View // nil unless the subject is a run
@@ -47,7 +48,7 @@ func (r *Run) Subject() (*Subject, error) {
 		return nil, err
 	}
 	s := &Subject{
-		Name: r.Dir, Plan: view.Plan, Fronts: fronts(view.Plan), Settings: r.Settings,
+		Name: r.Dir, Plan: view.Plan, Fronts: fronts(view.Plan), data: r.Settings.Data,
 		Synthetic: r.Result.Synthetic, Simulation: r.Result.Simulation,
 		server: view, upload: view.Upload,
 	}
@@ -83,6 +84,19 @@ func (r *Run) Subject() (*Subject, error) {
 		}
 	}
 	return s, nil
+}
+
+// QuestionsOnly runs the control that reads nothing but the server's questions.
+// There is none unless the subject is a run whose vocabulary holds real names.
+func (s *Subject) QuestionsOnly() ([]score.Result, error) {
+	if s.server == nil || s.Plan.Align {
+		return nil, nil
+	}
+	train, dev, test, err := s.data.readQuestions()
+	if err != nil {
+		return nil, err
+	}
+	return score.Questions(slices.Concat(train, dev, test), s.server.Entities, s.Silos), nil
 }
 
 // schemaOf returns what an attacker knows of the relations: all that is declared public.
