@@ -22,11 +22,15 @@ import (
 // It trains a copy of each silo once, and alters none. The coins and the copies'
 // noise follow from the secret, so the silos' own noise is not used again.
 func Audit(ctx context.Context, plan fed.Plan, entities *graph.Vocabulary, silos []*fed.Silo, secret dp.Secret) (Bound, error) {
-	return audit(ctx, plan, entities, silos, secret, (*fed.Silo).Preview)
+	return audit(ctx, plan, entities, silos, secret, honest)
 }
 
 // A mechanism is what is audited: it makes a silo's disclosure.
-type mechanism func(*fed.Silo, context.Context, fed.Plan, *graph.Vocabulary) (fed.Disclosure, error)
+type mechanism func(context.Context, *fed.Silo, fed.Plan, *graph.Vocabulary) (fed.Disclosure, error)
+
+func honest(ctx context.Context, silo *fed.Silo, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
+	return silo.Preview(ctx, plan, entities)
+}
 
 func audit(ctx context.Context, plan fed.Plan, entities *graph.Vocabulary, silos []*fed.Silo, secret dp.Secret, disclose mechanism) (Bound, error) {
 	if err := plan.Validate(); err != nil {
@@ -56,7 +60,7 @@ func audit(ctx context.Context, plan fed.Plan, entities *graph.Vocabulary, silos
 
 // observe returns nothing for a silo that has no relation, and so nothing to disclose.
 func observe(ctx context.Context, plan fed.Plan, entities *graph.Vocabulary, silo *fed.Silo, secret dp.Secret, disclose mechanism) ([]Score, error) {
-	host := widestRelation(plan, silo)
+	host := widestRelation(silo)
 	if host.among == 0 {
 		return nil, nil
 	}
@@ -64,7 +68,7 @@ func observe(ctx context.Context, plan fed.Plan, entities *graph.Vocabulary, sil
 	if err != nil {
 		return nil, err
 	}
-	seen, err := disclose(p.silo, ctx, plan, p.entities)
+	seen, err := disclose(ctx, p.silo, plan, p.entities)
 	if err != nil {
 		return nil, err
 	}

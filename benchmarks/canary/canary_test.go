@@ -75,10 +75,10 @@ func TestRowsAreHeldToTheirOwnShare(t *testing.T) {
 }
 
 func TestRowsThatBypassRandomisedResponseAreCaught(t *testing.T) {
-	b := newFixture(t, "rr", 1, alone).audit(t, func(silo *fed.Silo, ctx context.Context, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
-		sound, err := honest(silo, ctx, plan, entities)
+	b := newFixture(t, "rr", 1, alone).audit(t, func(ctx context.Context, silo *fed.Silo, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
+		sound, err := honest(ctx, silo, plan, entities)
 		require.NoError(t, err)
-		leaky, err := unprotected(silo, ctx, plan, entities)
+		leaky, err := unprotected(ctx, silo, plan, entities)
 		return fed.Disclosure{Upload: leaky.Upload, Edges: sound.Edges}, err
 	})
 	assert.Equal(t, "rows", b.Evidence)
@@ -142,9 +142,9 @@ func TestBoundExceedsTheTrueEpsilonWithinItsRisk(t *testing.T) {
 // Names, order and declaration are all that the attacker has here, and must not give the coins away.
 func TestNothingIsFoundWhereCanariesAreIgnored(t *testing.T) {
 	f := newFixture(t, "none", 0, alone)
-	b := f.audit(t, func(silo *fed.Silo, ctx context.Context, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
+	b := f.audit(t, func(ctx context.Context, silo *fed.Silo, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
 		silo.Facts = f.silos[0].Facts
-		return honest(silo, ctx, plan, entities)
+		return honest(ctx, silo, plan, entities)
 	})
 	assert.Zero(t, b.Epsilon)
 	assert.Greater(t, b.Ceiling, 5.0)

@@ -63,12 +63,10 @@ func (f *fixture) audit(t *testing.T, disclose mechanism) Bound {
 	return b
 }
 
-var honest mechanism = (*fed.Silo).Preview
-
 // unprotected discloses the silo's facts as they are, whatever the plan claims.
-func unprotected(silo *fed.Silo, ctx context.Context, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
+func unprotected(ctx context.Context, silo *fed.Silo, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
 	plan.DP.Mechanism, plan.DP.Epsilon = "none", 0
-	return honest(silo, ctx, plan, entities)
+	return honest(ctx, silo, plan, entities)
 }
 
 // schemaOf reads a planted declaration, in which every relation has types.
@@ -92,7 +90,7 @@ func schemaOf(silo *fed.Silo) private.Schema {
 
 // quietResponse is rr at ε with only a share of its invented triples, and of its dropped ones.
 func quietResponse(epsilon, invented, dropped float64) mechanism {
-	return func(silo *fed.Silo, ctx context.Context, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
+	return func(ctx context.Context, silo *fed.Silo, plan fed.Plan, entities *graph.Vocabulary) (fed.Disclosure, error) {
 		reported, _, err := private.Randomize(schemaOf(silo), silo.Facts, epsilon, plan.DP.InventLimit, silo.Secret)
 		if err != nil {
 			return fed.Disclosure{}, err
@@ -114,18 +112,18 @@ func quietResponse(epsilon, invented, dropped float64) mechanism {
 				faulty.Facts = append(faulty.Facts, fact)
 			}
 		}
-		return unprotected(&faulty, ctx, plan, entities)
+		return unprotected(ctx, &faulty, plan, entities)
 	}
 }
 
 // quietSGD is DP-SGD with a share of its noise, in the rows and in any lists.
 func quietSGD(ofRows, ofLists float64) mechanism {
-	return func(silo *fed.Silo, ctx context.Context, plan fed.Plan, entities *graph.Vocabulary) (seen fed.Disclosure, err error) {
+	return func(ctx context.Context, silo *fed.Silo, plan fed.Plan, entities *graph.Vocabulary) (seen fed.Disclosure, err error) {
 		settings, epsilon := plan.DP, plan.DP.Epsilon
 		if plan.QA.NeedsNeighbours() {
 			untrained := plan
 			untrained.KGE.Epochs = 0
-			if seen, err = quietResponse(settings.ListShare*epsilon, ofLists, 1)(silo, ctx, untrained, entities); err != nil {
+			if seen, err = quietResponse(settings.ListShare*epsilon, ofLists, 1)(ctx, silo, untrained, entities); err != nil {
 				return seen, err
 			}
 			epsilon *= 1 - settings.ListShare

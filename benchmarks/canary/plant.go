@@ -78,7 +78,7 @@ type relation struct {
 
 // widestRelation returns the relation that admits the most triples, since fresh
 // entities change its rates under rr the least. It is zero if there is none.
-func widestRelation(plan fed.Plan, silo *fed.Silo) (widest relation) {
+func widestRelation(silo *fed.Silo) (widest relation) {
 	names := slices.Clone(graph.Relations(silo.Facts).Names())
 	for name, signature := range silo.Declared.Relations {
 		if signature.Silo == silo.Name {
