@@ -78,7 +78,7 @@ func TestWhatWouldVoidEpsilonIsRefused(t *testing.T) {
 		} {
 			silo := *f.silos[0]
 			change(&silo)
-			_, err := silo.Rehearse(t.Context(), f.Plan, silo.Declared.Vocabulary())
+			_, err := silo.Preview(t.Context(), f.Plan, silo.Declared.Vocabulary())
 			require.ErrorContains(t, err, want)
 		}
 	}

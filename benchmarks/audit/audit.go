@@ -109,11 +109,11 @@ func (f *Findings) plantCanaries(ctx context.Context, lab study.Lab) error {
 func (f *Findings) judge() {
 	f.Breaches = append([]string{}, f.Limits.Breaches(f.Fronts, f.Results, f.Privacy.Epsilon)...)
 	if f.refuted() {
-		f.Breaches = append(f.Breaches, fmt.Sprintf("The canaries show ε ≥ %s, which is more than the ε = %v that is claimed.", atLeast(f.Canaries.Epsilon), *f.Privacy.Epsilon))
+		for _, part := range those(f.Canaries.Parts, canary.Bound.Refutes) {
+			f.Breaches = append(f.Breaches, fmt.Sprintf("Canaries in the %s show ε ≥ %s, and the %[1]s are allowed %.3[3]g.", part.Evidence, atLeast(part.Epsilon), *part.Claimed))
+		}
 	}
 	f.Verdict = strings.Join(f.verdict(), " ")
 }
 
-func (f *Findings) refuted() bool {
-	return f.Canaries != nil && f.Privacy.Epsilon != nil && f.Canaries.Epsilon > *f.Privacy.Epsilon
-}
+func (f *Findings) refuted() bool { return f.Canaries != nil && f.Canaries.Refutes() }

@@ -82,15 +82,17 @@ func TestOmittedTriplesAreInNoFile(t *testing.T) {
 }
 
 func TestARefutedClaimFailsWithoutLimits(t *testing.T) {
-	f := &Findings{Canaries: &canary.Bound{Epsilon: 0.9, Ceiling: 5}}
+	f := &Findings{Canaries: &canary.Bound{Epsilon: 0.9, Ceiling: 5, Parts: []canary.Bound{
+		{Evidence: "lists", Epsilon: 0.9, Claimed: new(0.95)}, {Evidence: "rows", Epsilon: 0.04, Claimed: new(0.05)},
+	}}}
 	f.Fronts, f.Privacy.Epsilon, f.Privacy.Delta = []score.Front{{}}, new(1.0), new(0.0)
 	f.judge()
 	assert.Empty(t, f.Breaches)
 
-	f.Canaries.Epsilon = 1.239
+	f.Canaries.Parts[1].Epsilon = 0.159
 	f.judge()
-	assert.Equal(t, []string{"The canaries show ε ≥ 1.23, which is more than the ε = 1 that is claimed."}, f.Breaches)
-	assert.Regexp(t, `^The claim of ε = 1 is refuted`, f.Verdict)
+	assert.Equal(t, []string{"Canaries in the rows show ε ≥ 0.15, and the rows are allowed 0.05."}, f.Breaches)
+	assert.Regexp(t, `^The mechanism behind ε = 1 leaks more`, f.Verdict)
 }
 
 func TestASmallLeakIsNeverRoundedToNothing(t *testing.T) {

@@ -88,8 +88,12 @@ func (f *Findings) canaries() report.Block {
 	b := report.Block{Title: "Canaries", Text: "Nothing was retrained, so ε was not tested, and there is no withheld-triples control."}
 	if c := f.Canaries; c != nil {
 		b.Text = fmt.Sprintf("The audit trained the embeddings twice more: once without 5%% of the pairs, and once with each of %d made-up triples put in on the toss of a coin. "+
-			"Going by the %s, %d of %d guesses at those coins were right. %s The bound holds at 95%% confidence. One below the claim does not prove the claim.",
-			c.Canaries, c.Evidence, c.Right, c.Guesses, f.guarantee())
+			"The bounds hold together at 95%% confidence. One below the claim does not prove the claim.",
+			c.Canaries)
+		b.Table = [][]string{{"going by the", "guesses at the coins", "right", "ε is at least", "had all been right", "ε allowed"}}
+		for _, part := range c.Parts {
+			b.Table = append(b.Table, []string{part.Evidence, fmt.Sprint(part.Guesses), fmt.Sprint(part.Right), atLeast(part.Epsilon), atLeast(part.Ceiling), within(part.Claimed, nil)})
+		}
 	}
 	return b
 }

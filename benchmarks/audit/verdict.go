@@ -12,7 +12,7 @@ import (
 func (f *Findings) verdict() (sentences []string) {
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	if f.refuted() {
-		say("The claim of ε = %v is refuted, at 95%% confidence.", *f.Privacy.Epsilon)
+		say("The mechanism behind ε = %v leaks more than it should, at 95%% confidence.", *f.Privacy.Epsilon)
 	}
 	byServer := those(f.Results, func(r score.Result) bool { return r.Adversary == score.Server })
 	if named := score.TriplesNamed.Strongest(byServer); named != nil {

@@ -15,24 +15,48 @@ const MaxChainSize = 20_000_000
 // Rules that need a relation which g lacks do not apply, and derived relations
 // get no inverse.
 func (g *Graph) Enrich(rules Rules) (*Graph, error) {
-	facts := g.Facts()
-	for _, fact := range facts {
-		if rules.Inverts(fact.Relation) {
-			facts = append(facts, Fact{fact.Tail, inverseMark + fact.Relation, fact.Head})
+	names, triples := slices.Clone(g.Relations.Names()), slices.Clone(g.Triples)
+	inverseOf := map[int32]int32{}
+	for relation, name := range g.Relations.Names() {
+		if rules.Inverts(name) {
+			inverseOf[int32(relation)], names = int32(len(names)), append(names, inverseMark+name)
+		}
+	}
+	for _, t := range g.Triples {
+		if inverse, ok := inverseOf[t.Relation]; ok {
+			triples = append(triples, Triple{t.Tail, inverse, t.Head})
 		}
 	}
 	for _, chain := range rules.Chains {
-		derived, err := g.Follow(chain)
+		pairs, err := g.join(chain)
 		if err != nil {
 			return nil, err
 		}
-		facts = append(facts, derived...)
+		for _, pair := range pairs {
+			triples = append(triples, Triple{pair.Head, int32(len(names)), pair.Tail})
+		}
+		if len(pairs) > 0 {
+			names = append(names, chain.Name)
+		}
 	}
-	return New(g.Entities, facts)
+	relations := NewVocabulary(names)
+	for i, t := range triples {
+		triples[i].Relation, _ = relations.ID(names[t.Relation])
+	}
+	return &Graph{g.Entities, relations, distinct(triples)}, nil
 }
 
 // Follow returns the distinct facts that a chain derives, self-loops aside.
 func (g *Graph) Follow(chain Chain) ([]Fact, error) {
+	pairs, err := g.join(chain)
+	if len(pairs) == 0 {
+		return nil, err
+	}
+	return (&Graph{g.Entities, NewVocabulary([]string{chain.Name}), pairs}).Facts(), nil
+}
+
+// join returns the pairs that a chain links, as triples of relation 0.
+func (g *Graph) join(chain Chain) ([]Triple, error) {
 	if slices.ContainsFunc(chain.relations(), func(name string) bool { return !g.Relations.Has(name) }) {
 		return nil, nil
 	}
@@ -60,8 +84,7 @@ func (g *Graph) Follow(chain Chain) ([]Fact, error) {
 		}
 		pairs = distinct(joined)
 	}
-	pairs = slices.DeleteFunc(pairs, func(t Triple) bool { return t.Head == t.Tail })
-	return (&Graph{g.Entities, NewVocabulary([]string{chain.Name}), pairs}).Facts(), nil
+	return slices.DeleteFunc(pairs, func(t Triple) bool { return t.Head == t.Tail }), nil
 }
 
 // successors lists, for each entity, where one step of a chain leads from it.

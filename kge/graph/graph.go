@@ -51,20 +51,21 @@ func New(entities *Vocabulary, facts []Fact) (*Graph, error) {
 
 // Entities returns the vocabulary of the facts' heads and tails.
 func Entities(facts []Fact) *Vocabulary {
-	names := make([]string, 0, 2*len(facts))
+	v := &Vocabulary{ids: map[string]int32{}}
 	for _, fact := range facts {
-		names = append(names, fact.Head, fact.Tail)
+		v.add(fact.Head)
+		v.add(fact.Tail)
 	}
-	return NewVocabulary(names)
+	return v.numbered()
 }
 
 // Relations returns the vocabulary of the facts' relations.
 func Relations(facts []Fact) *Vocabulary {
-	names := make([]string, len(facts))
-	for i, fact := range facts {
-		names[i] = fact.Relation
+	v := &Vocabulary{ids: map[string]int32{}}
+	for _, fact := range facts {
+		v.add(fact.Relation)
 	}
-	return NewVocabulary(names)
+	return v.numbered()
 }
 
 // Facts returns the triples by name.

@@ -17,19 +17,28 @@ type Vocabulary struct {
 
 // NewVocabulary numbers the distinct names.
 func NewVocabulary(names []string) *Vocabulary {
-	ids := make(map[string]int32)
-	var distinct []string
+	v := &Vocabulary{ids: make(map[string]int32, len(names))}
 	for _, name := range names {
-		if _, seen := ids[name]; !seen {
-			ids[name] = 0
-			distinct = append(distinct, name)
+		v.add(name)
+	}
+	return v.numbered()
+}
+
+func (v *Vocabulary) add(name string) {
+	if !v.Has(name) {
+		v.ids[name], v.names = int32(len(v.names)), append(v.names, name)
+	}
+}
+
+// numbered puts the names in order, unless they came so, as a stored vocabulary's do.
+func (v *Vocabulary) numbered() *Vocabulary {
+	if !slices.IsSorted(v.names) {
+		slices.Sort(v.names)
+		for id, name := range v.names {
+			v.ids[name] = int32(id)
 		}
 	}
-	slices.Sort(distinct)
-	for id, name := range distinct {
-		ids[name] = int32(id)
-	}
-	return &Vocabulary{distinct, ids}
+	return v
 }
 
 // Len returns the number of names.

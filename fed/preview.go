@@ -47,9 +47,3 @@ func (s *Silo) Preview(ctx context.Context, plan Plan, entities *graph.Vocabular
 	}
 	return d, err
 }
-
-// Rehearse is Preview for the rows alone.
-func (s *Silo) Rehearse(ctx context.Context, plan Plan, entities *graph.Vocabulary) (Upload, error) {
-	d, err := s.Preview(ctx, plan, entities)
-	return d.Upload, err
-}
