@@ -5,103 +5,211 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/fedpriv/fedpriv/fed/wire"
-	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/store"
+	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 	"github.com/fedpriv/fedpriv/qa"
 )
 
-// A Reply is a finished run's answer to a question.
-type Reply struct {
-	Topic      string   `json:"topic"`
-	Candidates int      `json:"candidates"`
-	Answers    []Answer `json:"answers"`
+// An Answerer is the server of a finished run, taken up again to answer any
+// number of questions. It is safe for concurrent use.
+type Answerer struct {
+	// Neighbours are the united lists; nil if every entity is a candidate.
+	Neighbours *graph.Neighbours
+
+	view    *View
+	encoder *sharedEncoder
+
+	// One goroutine owns the council and the ranker, and does the errands in turn.
+	council council
+	ranker  qa.Ranker
+	errands chan *errand
+	pending *errand // cut short by the loss of a silo, and to be done again
+	closing chan struct{}
+	ended   chan struct{}
+	failure error // set before ended is closed
 }
 
-// An Answer is one of the best candidates.
-type Answer struct {
-	Entity string  `json:"entity"`
-	Score  float32 `json:"score"`
+type errand struct {
+	work func() error
+	done chan struct{}
 }
+
+// A Summons brings a run's silos to a venue, and calls conduct with it.
+type Summons func(ctx context.Context, conduct func(context.Context, Venue) error) error
 
 // NeedsSilos reports whether answering takes the silos, which hold the rows
 // under secure fusion and the names under alignment.
 func (p Plan) NeedsSilos() bool { return p.Fusion == "secure" || p.Align }
 
-// Answer returns the top answers of the run whose server had this View. The
-// silos are met at the venue only if the plan needs them.
-func (v *View) Answer(ctx context.Context, q qa.Question, top int, venue Venue) (reply *Reply, err error) {
-	vectors, _, err := v.Plan.encode(ctx, []qa.Question{q}, nil)
-	if err != nil {
+// Answerer loads the model of the run whose server had this View. If the plan
+// needs the silos they are summoned, once, and stay until it is closed.
+func (v *View) Answerer(ctx context.Context, encoders *Encoders, summon Summons) (*Answerer, error) {
+	v = &View{Plan: v.Plan, Entities: v.Entities, dir: v.dir} // the run's own stays as it was
+	v.Plan.Answering = true
+	a := &Answerer{view: v, council: council{view: v}, errands: make(chan *errand), closing: make(chan struct{}), ended: make(chan struct{})}
+	opened := make(chan error, 1)
+	go func() {
+		var err error
+		a.encoder, err = encoders.open(ctx, v.Plan.Settings)
+		opened <- err
+	}()
+	if err := cmp.Or(a.loadRanker(), <-opened); err != nil {
 		return nil, err
 	}
-	if !v.Plan.NeedsSilos() {
-		return (&council{view: v}).answer(q, vectors, top)
+	// Only the wait for the silos ends with ctx. Once met, they are owed a proper farewell.
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, end)()
+	go func() {
+		defer close(a.ended)
+		defer end()
+		if v.Plan.NeedsSilos() {
+			a.failure = summon(life, a.host)
+		} else {
+			a.failure = a.serve(life)
+		}
+	}()
+	// The first errand is done once the silos have been met.
+	if err := a.send(ctx, func() error { return nil }); err != nil {
+		return nil, cmp.Or(a.Close(), err)
 	}
-	v.Plan.Answering = true
-	err = venue.host(ctx, v.Plan.Silos, func(m meeting) error {
-		c, err := convene(m, v)
+	return a, nil
+}
+
+func (a *Answerer) loadRanker() error {
+	known, err := a.council.knowledge()
+	if err != nil {
+		return err
+	}
+	for i, rows := range known.Rows {
+		if a.view.Plan.QA.TunesRows() {
+			err = cmp.Or(err, a.view.applySome(tunedName(i), rows))
+		}
+	}
+	weights, errWeights := matrix.ReadFile(a.view.path(weightsFile))
+	if err := cmp.Or(err, errWeights); err != nil {
+		return err
+	}
+	a.Neighbours = known.Neighbours
+	a.ranker, err = qa.LoadRanker(a.view.Plan.QA, known, weights)
+	return err
+}
+
+func (a *Answerer) host(ctx context.Context, venue Venue) error {
+	return venue.host(ctx, a.view.Plan.Silos, func(m meeting) error {
+		c, err := convene(m, a.view)
 		if err != nil {
 			return err
 		}
-		if reply, err = c.answer(q, vectors, top); err != nil {
+		a.council = *c
+		if err := a.serve(m.ctx); err != nil {
 			return err
 		}
 		return c.await(wire.Request_FINISH)
 	})
-	return reply, err
 }
 
-func (c *council) answer(q qa.Question, vectors matrix.Matrix, top int) (*Reply, error) {
-	spelt, err := c.spell([]string{q.Topic})
-	if err != nil {
-		return nil, err
+// serve does errands until the Answerer is closed. Only talking to a silo can
+// fail, and that ends the meeting.
+func (a *Answerer) serve(ctx context.Context) error {
+	for {
+		if a.pending == nil {
+			select {
+			case a.pending = <-a.errands:
+			case <-a.closing:
+				return nil
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		}
+		if err := a.pending.work(); err != nil {
+			return err
+		}
+		close(a.pending.done)
+		a.pending = nil
 	}
-	topic, known := c.view.Entities.ID(spelt[0])
-	if !known {
-		return nil, input.Errorf("topic %q is not in the graph; check its spelling and case", q.Topic)
+}
+
+func (a *Answerer) send(ctx context.Context, work func() error) error {
+	e := &errand{work, make(chan struct{})}
+	select {
+	case a.errands <- e:
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-a.ended:
 	}
-	ranker, err := c.trainedRanker()
-	if err != nil {
-		return nil, err
+	select {
+	case <-e.done:
+		return nil
+	case <-a.ended:
+		return cmp.Or(a.failure, errors.New("the run has been closed"))
 	}
-	scored, err := ranker.Score([]qa.Example{{Vectors: vectors, Topic: topic}})
-	if err != nil {
-		return nil, err
-	}
-	scores := scored[0]
-	order := everyID(len(scores.Values))
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(scores.Values[b], scores.Values[a]) })
+}
+
+// Close sends the silos home. It must be called once.
+func (a *Answerer) Close() error {
+	close(a.closing)
+	<-a.ended
+	return a.failure
+}
+
+// Find returns the entity of each name, or [qa.Unknown]. Under alignment each
+// name counts against the silos' limit of lookups.
+func (a *Answerer) Find(ctx context.Context, names ...string) ([]int32, error) {
 	var entries []string
-	for _, i := range order[:min(top, len(order))] {
-		entries = append(entries, c.view.Entities.Names()[scores.Candidates[i]])
-	}
-	names, err := c.resolve(entries)
-	reply := &Reply{Topic: q.Topic, Candidates: len(order)}
-	for i, name := range names {
-		reply.Answers = append(reply.Answers, Answer{name, scores.Values[order[i]]})
-	}
-	return reply, err
-}
-
-func (c *council) trainedRanker() (qa.Ranker, error) {
-	known, err := c.knowledge()
-	if err != nil {
-		return nil, err
-	}
-	for i, rows := range known.Rows {
-		if c.view.Plan.QA.TunesRows() {
-			err = cmp.Or(err, c.view.applySome(tunedName(i), rows))
+	err := a.send(ctx, func() (err error) {
+		entries, err = a.council.spell(names)
+		return err
+	})
+	ids := make([]int32, len(entries))
+	for i, entry := range entries {
+		var known bool
+		if ids[i], known = a.view.Entities.ID(entry); !known {
+			ids[i] = qa.Unknown
 		}
 	}
-	weights, errWeights := matrix.ReadFile(c.view.path(weightsFile))
-	if err := cmp.Or(err, errWeights); err != nil {
-		return nil, err
+	return ids, err
+}
+
+// Resolve returns the name of each entity. Under alignment each counts against
+// the silos' limit of resolves.
+func (a *Answerer) Resolve(ctx context.Context, ids ...int32) (names []string, err error) {
+	entries := make([]string, len(ids))
+	for i, id := range ids {
+		entries[i] = a.view.Entities.Names()[id]
 	}
-	return qa.LoadRanker(c.view.Plan.QA, known, weights)
+	err = a.send(ctx, func() (err error) {
+		names, err = a.council.resolve(entries)
+		return err
+	})
+	return names, err
+}
+
+// A Reply is what the ranker made of one question.
+type Reply struct {
+	qa.Scores
+	// Walks is nil unless the ranker scores walks.
+	Walks *qa.Walks
+	// Tokens is how many of the question's tokens the encoder read.
+	Tokens int
+}
+
+// Answer scores the candidates of a question whose topic has been found.
+func (a *Answerer) Answer(ctx context.Context, q qa.Question, topic int32) (reply Reply, err error) {
+	vectors, err := a.encoder.tokens(ctx, a.view.Plan.Settings, q)
+	if err != nil {
+		return reply, err
+	}
+	if reply.Tokens = vectors.Rows; !a.view.Plan.QA.ReadsTokens() {
+		vectors = vectors.Slice(0, 1)
+	}
+	err = a.send(ctx, func() (err error) {
+		reply.Scores, reply.Walks, err = qa.Explain(a.ranker, qa.Example{Vectors: vectors, Topic: topic})
+		return err
+	})
+	return reply, err
 }
 
 // reopen is a silo's side: it takes up a finished run again, to answer under the same plan.

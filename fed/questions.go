@@ -64,15 +64,19 @@ func (s *Server) encode(ctx context.Context) (*questionSets, error) {
 	return sets, nil
 }
 
-// encode returns the questions' vectors in one matrix, and the row at which each
-// question starts, followed by the number of rows.
-func (s Settings) encode(ctx context.Context, questions []qa.Question, progress Progress) (vectors matrix.Matrix, starts []int, err error) {
-	model, err := encoder.Open(ctx, s.Encoder, encoder.Options{
+func (s Settings) openEncoder(ctx context.Context, progress Progress) (encoder.Encoder, error) {
+	return encoder.Open(ctx, s.Encoder, encoder.Options{
 		MaxTokens: s.MaxTokens, Precision: s.Precision,
 		Download: func(file string, done, total int64) {
 			progress.Of("download "+file+" (KiB)")(int(done>>10), int(total>>10))
 		},
 	})
+}
+
+// encode returns the questions' vectors in one matrix, and the row at which each
+// question starts, followed by the number of rows.
+func (s Settings) encode(ctx context.Context, questions []qa.Question, progress Progress) (vectors matrix.Matrix, starts []int, err error) {
+	model, err := s.openEncoder(ctx, progress)
 	if err != nil {
 		return vectors, nil, err
 	}
@@ -98,6 +102,26 @@ func (s Settings) encode(ctx context.Context, questions []qa.Question, progress 
 	return vectors, starts, nil
 }
 
+// Under alignment, these hold the names in the server's questions and, line by line, their pseudonyms.
+const lookedUpNames, lookedUpPseudonyms = "looked-up/names.txt", "looked-up/pseudonyms.txt"
+
+// Names returns the name of each entity. Under alignment it is empty unless the
+// server looked it up for the run's questions.
+func (v *View) Names() ([]string, error) {
+	if !v.Plan.Align {
+		return v.Entities.Names(), nil
+	}
+	own, err := store.ReadLines(v.path(lookedUpNames))
+	pseudonyms, errPseudonyms := store.ReadLines(v.path(lookedUpPseudonyms))
+	names := make([]string, v.Entities.Len())
+	for i := range min(len(own), len(pseudonyms)) {
+		if id, known := v.Entities.ID(pseudonyms[i]); known {
+			names[id] = own[i]
+		}
+	}
+	return names, cmp.Or(err, errPseudonyms)
+}
+
 // linkQuestions finds the questions' topics and answers in the vocabulary.
 func (r *serverRun) linkQuestions() error {
 	var mentioned []string
@@ -107,7 +131,7 @@ func (r *serverRun) linkQuestions() error {
 	own := graph.NewVocabulary(slices.DeleteFunc(mentioned, func(name string) bool { return name == "" }))
 	entries, err := r.spell(own.Names())
 	if err == nil && r.Plan.Align {
-		err = cmp.Or(store.WriteLines(r.View.path("looked-up", "names.txt"), own.Names()), store.WriteLines(r.View.path("looked-up", "pseudonyms.txt"), entries))
+		err = cmp.Or(store.WriteLines(r.View.path(lookedUpNames), own.Names()), store.WriteLines(r.View.path(lookedUpPseudonyms), entries))
 	}
 	if err != nil {
 		return err

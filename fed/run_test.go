@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -147,6 +146,17 @@ func TestDenseExchangeChangesOnlyTheTraffic(t *testing.T) {
 	}
 }
 
+func (f *federation) answerer() *Answerer {
+	view, err := OpenView(f.Dir)
+	require.NoError(f.t, err)
+	answerer, err := view.Answerer(f.t.Context(), new(Encoders), func(ctx context.Context, conduct func(context.Context, Venue) error) error {
+		_, err := Simulate(ctx, f.silos, f.dirs, conduct)
+		return err
+	})
+	require.NoError(f.t, err)
+	return answerer
+}
+
 func TestAnswerAgreesWithTheRunsRanks(t *testing.T) {
 	t.Parallel()
 	for name, changes := range map[string][]func(*Plan){
@@ -157,18 +167,20 @@ func TestAnswerAgreesWithTheRunsRanks(t *testing.T) {
 			t.Parallel()
 			f := newFederation(t, 2, append(changes, func(p *Plan) { p.QA.Hops = 2 })...)
 			f.Test = f.Test[:3]
-			for i, want := range f.simulate().TestRanks {
-				view, err := OpenView(f.Dir)
+			ranks := f.simulate().TestRanks
+			answerer := f.answerer()
+			for i, q := range f.Test {
+				ids, err := answerer.Find(t.Context(), q.Topic, q.Answers[0])
 				require.NoError(t, err)
-				var reply *Reply
-				_, err = Simulate(t.Context(), f.silos, f.dirs, func(ctx context.Context, venue Venue) (err error) {
-					reply, err = view.Answer(ctx, f.Test[i], want, venue)
-					return err
-				})
+				reply, err := answerer.Answer(t.Context(), q, ids[0])
 				require.NoError(t, err)
-				require.Greater(t, reply.Candidates, 10)
-				assert.Equal(t, want, 1+slices.IndexFunc(reply.Answers, func(a Answer) bool { return a.Entity == f.Test[i].Answers[0] }))
+				require.Greater(t, len(reply.Candidates), 10)
+				assert.Equal(t, ranks[i], reply.Rank(ids[1:]))
+				names, err := answerer.Resolve(t.Context(), ids...)
+				require.NoError(t, err)
+				assert.Equal(t, []string{q.Topic, q.Answers[0]}, names)
 			}
+			require.NoError(t, answerer.Close())
 		})
 	}
 }
@@ -176,7 +188,7 @@ func TestAnswerAgreesWithTheRunsRanks(t *testing.T) {
 func TestSilosThatWereTrainedApartCannotBeSummedLater(t *testing.T) {
 	t.Parallel()
 	f := newFederation(t, 2, fusion("secure"))
-	view := f.simulate().View
+	f.simulate()
 	transcript, err := store.ReadLines(filepath.Join(f.dirs[0], transcriptFile))
 	require.NoError(t, err)
 
@@ -185,11 +197,10 @@ func TestSilosThatWereTrainedApartCannotBeSummedLater(t *testing.T) {
 	require.NoError(t, apart.witness(&wire.Message{Body: &wire.Message_Step{Step: &wire.Step{Rate: 1}}}))
 	require.NoError(t, errors.Join(store.WriteLines(filepath.Join(f.dirs[0], transcriptFile), []string{apart.transcript}), store.Seal(f.dirs[0])))
 
-	_, err = Simulate(t.Context(), f.silos, f.dirs, func(ctx context.Context, venue Venue) error {
-		_, err := view.Answer(ctx, f.Test[0], 1, venue)
-		return err
-	})
+	answerer := f.answerer()
+	_, err = answerer.Answer(t.Context(), f.Test[0], 0)
 	require.ErrorContains(t, err, "masks")
+	require.Error(t, answerer.Close())
 }
 
 func TestAlignmentLeavesTheServerOnlyTheNamesItAskedAbout(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fedpriv/fedpriv/benchmarks/inquiry"
 	"github.com/fedpriv/fedpriv/benchmarks/study"
-	"github.com/fedpriv/fedpriv/fed"
 )
 
 // TestDeploymentPage runs the manual's shell blocks, and expects the lines of its text blocks.
@@ -68,7 +68,7 @@ func TestDeploymentMatchesTrain(t *testing.T) {
 
 			question := []string{"--json", "--top", "3", "name the mariners sworn to the owners of [Quetar]"}
 			want := f.run(append([]string{"ask", "--run", "alone"}, question...)...)
-			var reply fed.Reply
+			var reply inquiry.Trace
 			require.NoError(t, json.Unmarshal([]byte(want), &reply))
 			require.Len(t, reply.Answers, 3)
 			assert.Contains(t, f.read("world/graph.tsv"), reply.Answers[0].Entity)
