@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/fedpriv/fedpriv/benchmarks/world"
@@ -10,10 +11,10 @@ import (
 	"github.com/fedpriv/fedpriv/internal/store"
 )
 
-// demoRunFolder is the run within a demo's folder, which NewestRun may pick.
+// demoRunFolder links to a demo's run at σ = 0, which NewestRun may pick.
 const demoRunFolder = "run"
 
-// Demo makes up a world, trains on it, sweeps σ with attacks, and reports,
+// Demo makes up a world, trains and attacks at several σ, and reports,
 // all under out and with no download.
 func (l Lab) Demo(ctx context.Context, out string) (*Findings, error) {
 	if err := store.CheckFree(out); err != nil {
@@ -27,16 +28,16 @@ func (l Lab) Demo(ctx context.Context, out string) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	choices = Choices{"encoder": {"ngram"}, "seed": {"1"}, "qa-epochs": {"10"}}.Over(choices)
-	settings, err := choices.One()
+	choices = Choices{"encoder": {"ngram"}, "seed": {"1"}, "qa-epochs": {"10"}, "sigma": {"0", "0.05", "0.1", "0.3"}}.Over(choices)
+	findings, err := l.Sweep(ctx, choices, filepath.Join(out, "sweep"), SweepOptions{})
 	if err != nil {
 		return nil, err
 	}
-	if _, err := l.Train(ctx, settings, filepath.Join(out, demoRunFolder)); err != nil {
+	unperturbed, err := filepath.Rel(out, findings.Cells[0].Run)
+	if err != nil {
 		return nil, err
 	}
-	choices.Add("sigma", "0,0.05,0.1,0.3")
-	return l.Sweep(ctx, choices, filepath.Join(out, "sweep"), SweepOptions{})
+	return findings, os.Symlink(unperturbed, filepath.Join(out, demoRunFolder))
 }
 
 // Generate makes up a world and stores it in the folder out, with a config that names its files.

@@ -124,7 +124,7 @@ func (r sweepRecord) untrainedSeeds(cell int, trained []bool) (names []string) {
 		if !slices.Contains(replicates, cell) {
 			continue
 		}
-		for i, name := range r.Cells {
+		for i, name := range r.Cells { // not replicates, which a damaged file could put out of range
 			if !trained[i] && slices.Contains(replicates, i) {
 				names = append(names, name)
 			}

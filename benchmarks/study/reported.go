@@ -3,7 +3,6 @@ package study
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
 	"github.com/fedpriv/fedpriv/internal/report"
@@ -42,27 +41,24 @@ func reportCell(run *Run, attacks *Attacks) report.Cell {
 		})
 	}
 	for _, front := range attacks.Fronts {
-		cell.Leaks = append(cell.Leaks, leakOn(front, attacks.Results))
+		cell.Leaks = append(cell.Leaks, leakOn(front, front.Of(attacks.Results)))
 	}
 	return cell
 }
 
+// routeOf returns no route for a control that reads nothing of the silos'.
 func routeOf(front score.Front) report.Route {
-	switch {
-	case front.Adversary != score.Server:
+	if front.Adversary != score.Server {
 		return report.ToSilos
-	case front.Target == score.TargetCandidates:
-		return report.ByLists
-	case front.Target == score.TargetScores:
-		return report.BySums
 	}
-	return report.ByRows
+	return map[string]report.Route{
+		score.TargetEmbeddings: report.ByRows, score.TargetCandidates: report.ByLists, score.TargetScores: report.BySums,
+	}[front.Target]
 }
 
 // leakOn takes the figures that limits are held against.
-func leakOn(front score.Front, all []score.Result) report.Leak {
+func leakOn(front score.Front, results []score.Result) report.Leak {
 	leak := report.Leak{Route: routeOf(front)}
-	results := slices.DeleteFunc(slices.Clone(all), func(r score.Result) bool { return r.Front() != front })
 	upperEnd := func(m score.Measure) float64 {
 		worst := m.Worst(results)
 		if worst == nil {

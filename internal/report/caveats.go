@@ -91,7 +91,7 @@ func (a *analysis) worstNote() string {
 func (a *analysis) frontierNotes() []string {
 	notes := []string{
 		"Each leak figure is the upper end of a 95% interval, for the worst target, adversary, silo and seed. Edges exposed is the share that an attack names.",
-		"A leak is the largest of 2·AUC − 1, the TPR and the edges exposed: 0 is chance and 1 is everything. The server learns by rows, lists or sums.",
+		"A leak is the largest of 2·AUC − 1, the edges exposed, and the TPR where a silo is large enough to have one: 0 is chance and 1 is everything. The server learns by rows, lists or sums.",
 		"A setting is on the frontier if no other is better in one of dev MRR and worst leak and no worse in the other.",
 	}
 	if note := a.worstNote(); note != "" {

@@ -54,9 +54,10 @@ type gauge struct {
 
 var (
 	worstLeak = gauge{"leak", "Worst leak", "", Leak.size}
+	worstTPR  = gauge{"tpr_at_fpr_0_001", "TPR at 0.1% FPR", "", func(l Leak) float64 { return l.TPR }}
 	gauges    = []gauge{
 		{"auc", "AUC", "", func(l Leak) float64 { return l.AUC }},
-		{"tpr_at_fpr_0_001", "TPR at 0.1% FPR", "", func(l Leak) float64 { return l.TPR }},
+		worstTPR,
 		{"edges_exposed", "Edges exposed", "", func(l Leak) float64 { return l.EdgesExposed }},
 		{"leak_by_rows", "By rows", ByRows, Leak.size},
 		{"leak_by_lists", "By lists", ByLists, Leak.size},
@@ -69,7 +70,9 @@ var (
 // size puts the three figures on one scale, from 0 for chance to 1 for everything, and takes the largest.
 func (l Leak) size() float64 { return highest([]float64{max(2*l.AUC-1, 0), l.TPR, l.EdgesExposed}) }
 
-func (l Leak) partial() bool { return l.Sampled || !finite(l.AUC+l.TPR+l.EdgesExposed) }
+// partial reports whether the leak's size is in doubt. A missing TPR is let go,
+// since no small silo has one, and there would then be no frontier at all.
+func (l Leak) partial() bool { return l.Sampled || !finite(l.AUC+l.EdgesExposed) }
 
 // highest leaves out NaNs, and returns one if there is nothing else.
 func highest(values []float64) float64 {
@@ -89,7 +92,12 @@ func (g gauge) worst(r row) float64 { return highest(each(g.leaks(r), g.of)) }
 
 // certain reports whether the attacks that were not run could not raise the worst figure.
 func (g gauge) certain(r row) bool {
-	return g.worst(r) >= 1 || finite(g.worst(r)) && !slices.ContainsFunc(g.leaks(r), Leak.partial)
+	return g.worst(r) >= 1 || g.complete(r)
+}
+
+func (g gauge) complete(r row) bool {
+	leaks := g.leaks(r)
+	return len(leaks) > 0 && !slices.ContainsFunc(leaks, func(l Leak) bool { return l.partial() || !finite(g.of(l)) })
 }
 
 func (a *analysis) choose() Choice {
@@ -112,7 +120,7 @@ func (a *analysis) standing(r row) Standing {
 		Settings: map[string]string{}, Runs: each(r, func(c Cell) string { return c.Run }),
 		DevMRR: ifFinite(devMRR.over(r).Mean), TestMRR: ifFinite(testMRR.over(r).Mean),
 		Worst: map[string]*float64{}, Breaches: []string{}, row: r,
-		Measured: finite(worstLeak.worst(r)) && !slices.ContainsFunc(worstLeak.leaks(r), Leak.partial),
+		Measured: worstTPR.complete(r),
 	}
 	for _, name := range a.keys() {
 		s.Settings[name] = r[0].value(name)
@@ -164,9 +172,14 @@ func (a *analysis) best(standings []Standing) (*Standing, []string) {
 	best := slices.MaxFunc(within, func(p, q Standing) int {
 		return cmp.Or(cmp.Compare(*p.DevMRR, *q.DevMRR), cmp.Compare(q.leak(), p.leak()))
 	})
+	test := testMRR.entry(best.row)
+	if test.Margin != "" {
+		test.Margin = strings.TrimSuffix(test.Margin, "†") + " (95%, over " + testMRR.over(best.row).Interval.Over + ")"
+	}
 	return &best, []string{
-		fmt.Sprintf("The best setting within %s is %s, with a test MRR of %s.", limits, a.name(best), testMRR.entry(best.row)),
+		fmt.Sprintf("The best setting within %s is %s, with a test MRR of %s.", limits, a.name(best), test),
 		fmt.Sprintf("It has the highest dev MRR, %s, of the settings that pass (%s).", decimal(*best.DevMRR), passed),
+		"A limit on what attacks find is no guarantee: a stronger attack may exceed it.",
 	}
 }
 
@@ -178,7 +191,7 @@ func (a *analysis) nearest(standings []Standing) []string {
 	})
 	reasons := append([]string{"The one with the fewest breaches is " + a.name(s) + "."}, s.Breaches[:min(len(s.Breaches), shown)]...)
 	if more := len(s.Breaches) - shown; more > 0 {
-		reasons = append(reasons, fmt.Sprintf("It has %d more; the page and the JSON list all.", more))
+		reasons = append(reasons, fmt.Sprintf("The page and the JSON list its other breaches (%d).", more))
 	}
 	return reasons
 }

@@ -81,7 +81,7 @@ func (a *analysis) privateTradeoff() figure {
 			panels = append(panels, a.panel(compared[0].conditions, label, series...))
 		}
 		add("Test MRR", testMRR, a.level(pooled, "No-graph floor", floor, look{color: ink, dashes: dotted}))
-		add("Membership AUC from the rows", auc.best(genuine), a.level(pooled, "Chance", auc.chanceOfBest(genuine), look{color: grey, broad: true}))
+		add("Membership AUC (rows)", auc.best(genuine), a.level(pooled, "Chance", auc.chanceOfBest(genuine), look{color: grey, broad: true}))
 		add(exposed.label, exposed)
 	}
 	return a.figure(panels, a.intervalRemark())

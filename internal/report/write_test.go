@@ -262,6 +262,54 @@ func TestWriteRefuses(t *testing.T) {
 	assert.ErrorIs(t, Write(filepath.Join(t.TempDir(), "missing"), Study{Cells: []Cell{cell}}), os.ErrNotExist)
 }
 
+// weighedCell invents a run that leaks by its rows and its lists.
+func weighedCell(sigma, seed string, dev, test, rowsAUC, listed float64, breaches ...string) Cell {
+	return Cell{
+		Settings: []Setting{{"sigma", sigma}}, Seed: seed, Breaches: breaches,
+		Dev: Accuracy{Questions: 9, MRR: dev}, Test: Accuracy{Questions: 9, MRR: test},
+		Leaks: []Leak{{Route: ByRows, AUC: rowsAUC, TPR: math.NaN()}, {Route: ByLists, AUC: 0.5, EdgesExposed: listed}},
+	}
+}
+
+func TestFrontierIsOfTheWorstRouteAndSeed(t *testing.T) {
+	choice, err := Choose(Study{Cells: []Cell{
+		weighedCell("0", "1", 0.9, 0, math.NaN(), 1), // nothing unmeasured could be worse
+		weighedCell("1", "1", 0.8, 0, 0.5, 1),        // safe rows do not make up for exact lists
+		weighedCell("2", "1", 0.7, 0, 0.75, 0.1),
+		weighedCell("3", "1", 0.6, 0, 0.5, 0.1), weighedCell("3", "2", 0.6, 0, 0.5, 0.6),
+		weighedCell("4", "1", 0.5, 0, 0.5, 0.2),
+		weighedCell("5", "1", 1, 0, math.NaN(), 0), // would beat all the others, if unmeasured meant safe
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, []float64{1, 1, 0.5, 0.6, 0.2, 0}, each(choice.Standings, Standing.leak))
+	assert.Equal(t, []bool{true, false, true, false, true, false}, each(choice.Standings, func(s Standing) bool { return s.OnFrontier }))
+	assert.Nil(t, choice.Best)
+	assert.Empty(t, choice.Verdict)
+}
+
+func TestTheBestSettingIsChosenOnDevAndPassesWithEverySeed(t *testing.T) {
+	study := Study{Limits: []string{"AUC ≤ 0.6"}, Reservations: []string{"A doubt."}, Cells: []Cell{
+		weighedCell("0", "1", 0.9, 0.9, 0.55, 0), weighedCell("0", "2", 0.9, 0.9, 0.65, 0, "Too <high>."),
+		weighedCell("1", "1", 0.6, 0.8, 0.55, 0),
+		weighedCell("2", "1", 0.7, 0.4, 0.55, 0),
+	}}
+	files := written(t, study)
+	for _, name := range []string{"report.html", "table.json", "table.tex"} {
+		assert.Contains(t, files[name], "= 2, with a test MRR of 0.400.", name)
+		assert.Contains(t, files[name], "A doubt.", name)
+	}
+	assert.Contains(t, files["report.html"], "Seed 2: Too &lt;high&gt;.")
+	assert.Equal(t, []string{"false", "true", "true"}, column(t, files["table.csv"], "within_limits"))
+	assert.Equal(t, []string{"false", "false", "true"}, column(t, files["table.csv"], "best"))
+	assert.Contains(t, texts(t, files["frontier.svg"]), "σ = 2 (best within the limits)")
+
+	study.Cells = study.Cells[:2]
+	choice, err := Choose(study)
+	require.NoError(t, err)
+	assert.Nil(t, choice.Best)
+	assert.Subset(t, choice.Verdict, []string{"No setting is within the limits (AUC ≤ 0.6).", "Seed 2: Too <high>."})
+}
+
 func TestSmallFiguresKeepTheirDigits(t *testing.T) {
 	assert.Equal(t, "0.0001", decimal(0.000096))
 	assert.Equal(t, "0.00004 ± 0.00002", exposed.entry(row{{EdgesExposed: 0.000039}, {EdgesExposed: 0.000041}}).String())
