@@ -101,7 +101,7 @@ func (in *Inquiry) leak(topic int32, recovered []claim) (*Leak, error) {
 	if err := input.Range("topic_id", int(topic), 0, in.view.Entities.Len()-1); err != nil {
 		return nil, err
 	}
-	n, near, leak := namer{Inquiry: in}, in.near(topic), new(Leak)
+	n, near, leak := namer{Inquiry: in}, in.near(topic), &Leak{Notice: in.Notice()}
 	var listed, guessed []claim
 	for i, entity := range near {
 		leak.Near = append(leak.Near, n.name(entity))
@@ -122,9 +122,6 @@ func (in *Inquiry) leak(topic int32, recovered []claim) (*Leak, error) {
 	}
 	leak.Lists, leak.Rows = n.claims(listed, near), n.claims(guessed, near)
 	leak.Lists.Note, leak.Rows.Note = describeLists(in.view.Plan), describeRows(in.view.Plan)
-	if in.private != nil {
-		leak.Notice = PrivateNotice
-	}
 	return leak, nil
 }
 

@@ -12,6 +12,14 @@ import (
 // PrivateNotice goes with everything that shows a silo's triples.
 const PrivateNotice = "Private triples are shown for demonstration. The server is never sent them."
 
+// Notice returns [PrivateNotice] if the silos' triples are shown, and otherwise nothing.
+func (in *Inquiry) Notice() string {
+	if in.private == nil {
+		return ""
+	}
+	return PrivateNotice
+}
+
 // A Truth is what the silos really hold between two entities.
 type Truth struct {
 	// Triples is empty if the link is false.

@@ -73,7 +73,7 @@ func (in *Inquiry) Ask(ctx context.Context, q qa.Question, top int) (*Trace, err
 
 	plan, walks := in.view.Plan, in.newWalker(topic, reply.Walks)
 	t := &Trace{
-		Question: marked(q), Topic: q.Topic, TopicID: topic, Candidates: len(order), Entities: in.view.Entities.Len(),
+		Question: marked(q), Topic: q.Topic, TopicID: topic, Candidates: len(order), Entities: in.view.Entities.Len(), Notice: in.Notice(),
 		Filter: describeFilter(plan), Fusion: describeFusion(plan), Ranking: describeRanking(plan, reply.Tokens), Walks: walks.describe(),
 	}
 	for i, entity := range best {
@@ -83,9 +83,6 @@ func (in *Inquiry) Ask(ctx context.Context, q qa.Question, top int) (*Trace, err
 		t.Gold = n.judge(q, gold, reply.Scores, order, walks)
 	}
 	t.Picture = n.draw(walks, best, t.Gold)
-	if in.private != nil {
-		t.Notice = PrivateNotice
-	}
 	return t, nil
 }
 
