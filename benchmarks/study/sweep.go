@@ -64,7 +64,7 @@ func (l Lab) Sweep(ctx context.Context, choices Choices, out string, options Swe
 	failure := l.work(ctx, place, sweep, options)
 	err = place.leave(func(alone bool) (err error) {
 		if failure != nil {
-			return nil
+			return failure
 		}
 		findings = newFindings(options.Limits)
 		if err := findings.addSweep(out); err != nil {
@@ -79,7 +79,7 @@ func (l Lab) Sweep(ctx context.Context, choices Choices, out string, options Swe
 		}
 		return err
 	})
-	return findings, errors.Join(failure, err)
+	return findings, err
 }
 
 func (l Lab) work(ctx context.Context, place *workplace, sweep *plannedSweep, options SweepOptions) error {
