@@ -1,24 +1,25 @@
 package partition
 
 import (
-	"bytes"
 	"embed"
 	"errors"
-	"io"
-	"os"
+	"io/fs"
+	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
 )
 
 //go:embed presets/*.yaml
 var presets embed.FS
 
 const (
-	maxFile = 16 << 20
-	shape   = `write a line for each silo, such as "crews: [captained_by, navigated_by]" or "other: rest"`
+	planFormat = 1
+	shape      = `write a line for each silo, such as "crews: [captained_by, navigated_by]" or "other: rest"`
 )
 
 // Presets returns the names of the built-in partitions, sorted.
@@ -32,55 +33,42 @@ func Presets() []string {
 }
 
 func loadPlan(spec string) (*plan, error) {
-	if text, err := presets.ReadFile("presets/" + spec + ".yaml"); err == nil {
-		p := &plan{source: spec, preset: true}
-		return p, p.parse(text)
-	}
-	text, err := readFile(spec)
-	if err != nil {
-		return nil, input.Errorf("partition is %q; give a number of silos, a YAML file or one of %s (%w)", spec, strings.Join(Presets(), ", "), err)
-	}
-	if len(text) > maxFile {
-		return nil, input.Errorf("%s is larger than %d MiB, too large for a partition; %s", spec, maxFile>>20, shape)
-	}
+	var document yaml.Node
 	p := &plan{source: spec}
-	return p, p.parse(text)
-}
-
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+	text, err := presets.ReadFile("presets/" + spec + ".yaml")
+	if p.preset = err == nil; p.preset {
+		err = store.ParseYAML(text, &document)
+	} else {
+		err = store.ReadYAML(spec, &document)
 	}
-	defer f.Close() //nolint:errcheck // Only read.
-	return io.ReadAll(io.LimitReader(f, maxFile+1))
+	if _, unread := errors.AsType[*fs.PathError](err); unread {
+		return nil, input.Errorf("partition is %q; give a number of silos, a YAML file or one of %s (%w)", spec, strings.Join(Presets(), ", "), err)
+	} else if err != nil {
+		return nil, input.Errorf("%w; %s", err, shape)
+	}
+	return p, p.parse(document.Content[0])
 }
 
 // parse works on nodes, which keep the order of the silos, their lines, and
-// names such as 1e3 or null as they were written.
-func (p *plan) parse(text []byte) error {
+// names such as 1e3 or 007 as they were written.
+func (p *plan) parse(root *yaml.Node) error {
+	if root.Kind != yaml.MappingNode && root.Tag != "!!null" {
+		return p.errorf(root.Line, "expected silos and their relations; %s", shape)
+	}
 	names := make(nameSet)
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return p.errorf(0, "%w; %s", err, shape)
-		}
-		root := document.Content[0]
-		if root.Kind != yaml.MappingNode && root.Tag != "!!null" {
-			return p.errorf(root.Line, "expected silos and their relations; %s", shape)
-		}
-		for i := 0; i+1 < len(root.Content); i += 2 {
-			name, relations := root.Content[i], root.Content[i+1]
-			if err := names.add(name.Value); err != nil {
-				return p.errorf(name.Line, "%w", err)
-			}
-			if err := p.addSilo(name, relations); err != nil {
+	for pair := range slices.Chunk(root.Content, 2) {
+		name, relations := pair[0], pair[1]
+		if format, err := strconv.Atoi(relations.Value); name.Value == "format" && err == nil {
+			if err := store.CheckFormat(p.source, format, planFormat); err != nil {
 				return err
 			}
+			continue
+		}
+		if err := names.add(name.Value); err != nil {
+			return p.errorf(name.Line, "%w", err)
+		}
+		if err := p.addSilo(name, relations); err != nil {
+			return err
 		}
 	}
 	if len(p.silos) == 0 {

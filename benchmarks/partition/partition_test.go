@@ -10,10 +10,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
 	"github.com/fedpriv/fedpriv/benchmarks/dataset"
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
 	"github.com/fedpriv/fedpriv/internal/testenv"
 	"github.com/fedpriv/fedpriv/kge/graph"
 )
@@ -45,7 +47,7 @@ func save(t *testing.T, text string) string {
 func TestFile(t *testing.T) {
 	facts := factsOf("null sea.a /sea/b seal rest 1e3 other")
 	for _, text := range []string{
-		"z: rest\nsea: [sea.*]\na: [null, 1e3, rest]\n",
+		"z: rest\nsea: [sea.*]\na: ['null', 1e3, rest]\nformat: 1\n",
 		"\ufeff# Fleet\r\n---\r\nz: rest\r\n\r\nsea: /sea/*\r\na:\r\n  - 'null'\r\n  - 1e3\r\n  - rest\r\n  - rest\r\n---\r\n",
 		`{"z": ["seal", "other", "absent"], "sea": ["sea.*"], "a": ["null", "1e3", "rest"]}`,
 	} {
@@ -57,22 +59,26 @@ func TestFile(t *testing.T) {
 
 func TestFileRefusals(t *testing.T) {
 	for text, message := range map[string]string{
-		"a: [r, s]\nb:\n  - t\n  - s\n":  `:4: relation "s" is in silos "a" and "b"; leave it in one`,
-		"a: [r, s]\nb: ['*']\n":          `:2: relation "r" is in silos "a" and "b"`,
-		"a: [r]\nb: [s]\n":               `: relation "t" is in no silo; add it to one`,
-		"a: [r, typo]\nb: rest\n":        `:1: "typo" matches no relation`,
-		"a: [r, s, t]\nb: rest\n":        `:2: silo "b" gets no relation`,
-		"a: [r, s, t]\nb: []\n":          `:2: silo "b" gets no relation`,
-		"a: rest\nb: rest\n":             `:2: silos "a" and "b" both take the rest`,
-		"a: [r]\nA: rest\n":              `:2: silos "a" and "A" have the same name`,
-		"../a: rest\n":                   `:1: "../a" cannot name a silo`,
-		"a:\nb: rest\n":                  `:1: silo "a" needs a list of relations`,
-		"silos:\n  a: [r]\n":             `:2: silo "silos" needs a list of relations`,
-		"a: &x [r]\nb: *x\n":             `:2: silo "b" needs a list of relations`,
-		"- r\n":                          ":1: expected silos and their relations",
-		"a: [r\n":                        ": yaml: line",
-		"# nothing\n":                    ": there are no silos",
-		strings.Repeat("#", maxFile+100): " is larger than 16 MiB",
+		"a: [r, s]\nb:\n  - t\n  - s\n": `:4: relation "s" is in silos "a" and "b"; leave it in one`,
+		"a: [r, s]\nb: ['*']\n":         `:2: relation "r" is in silos "a" and "b"`,
+		"a: [r]\nb: [s]\n":              `: relation "t" is in no silo; add it to one`,
+		"a: [r, typo]\nb: rest\n":       `:1: "typo" matches no relation`,
+		"a: [r, s, t]\nb: rest\n":       `:2: silo "b" gets no relation`,
+		"a: [r, s, t]\nb: []\n":         `:2: silo "b" gets no relation`,
+		"a: rest\nb: rest\n":            `:2: silos "a" and "b" both take the rest`,
+		"a: [r]\nA: rest\n":             `:2: silos "a" and "A" have the same name`,
+		"../a: rest\n":                  `:1: "../a" cannot name a silo`,
+		"a:\nb: rest\n":                 `:1: silo "a" needs a list of relations`,
+		"silos:\n  a: [r]\n":            `:2: silo "silos" needs a list of relations`,
+		"a: &x [r]\nb: *x\n":            `:2: silo "b" needs a list of relations`,
+		"- r\n":                         ":1: expected silos and their relations",
+		"a: [r\n":                       ": line",
+		"# nothing\n":                   ": it is empty",
+		"{}\n":                          ": there are no silos",
+		"format: 2\na: rest\n":          " has format 2",
+		"a: r, s\nb: t\n":               `: relation "r" is in no silo; add it to one, or correct "r, s" on line 1`,
+		"a: [r]\nb: “rest”\n":           `: line 2: "“rest”" is in curly quotes`,
+		strings.Repeat("#", 16<<20+1):   " is larger than 16 MiB",
 	} {
 		_, err := Split(factsOf("r s t"), save(t, text))
 		require.ErrorContains(t, err, "silos.yaml"+message)
@@ -182,7 +188,11 @@ func FuzzPlan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var p plan
 		var owners map[string]int
-		err := p.parse(text)
+		var document yaml.Node
+		if store.ParseYAML(text, &document) != nil {
+			return
+		}
+		err := p.parse(document.Content[0])
 		if err == nil {
 			owners, err = p.assign(graph.Relations(facts).Names())
 		}

@@ -33,11 +33,15 @@ func (p *plan) names() []string {
 // assign returns the silo of each relation.
 func (p *plan) assign(relations []string) (map[string]int, error) {
 	owners := make(map[string]int)
+	advice := `add it to one, or add a line "other: rest"`
 	for _, claim := range p.claims {
 		claimed := matching(relations, claim.text)
 		// With a silo for the rest, a misspelt relation would go there unnoticed.
 		if len(claimed) == 0 && p.rest != nil && !p.preset {
 			return nil, p.errorf(claim.line, "%.200q matches no relation of the graph; correct it or remove it", claim.text)
+		}
+		if len(claimed) == 0 {
+			advice = fmt.Sprintf("add it to one, or correct %.200q on line %d, which matches no relation", claim.text, claim.line)
 		}
 		for _, relation := range claimed {
 			if owner, taken := owners[relation]; taken && owner != claim.silo {
@@ -51,7 +55,7 @@ func (p *plan) assign(relations []string) (map[string]int, error) {
 	for _, relation := range relations {
 		if _, taken := owners[relation]; !taken {
 			if p.rest == nil {
-				return nil, p.errorf(0, "relation %q is in no silo; %s", relation, p.fix(`add it to one, or add a line "other: rest"`))
+				return nil, p.errorf(0, "relation %q is in no silo; %s", relation, p.fix(advice))
 			}
 			owners[relation] = p.rest.silo
 		}

@@ -120,6 +120,8 @@ func (c Choices) addNode(name string, node *yaml.Node) error {
 			pairs = append(pairs, pair[0].Value+"="+pair[len(pair)-1].Value)
 		}
 		switch {
+		case known && field.isDecimal() && decimalComma.MatchString(item.Value):
+			return fmt.Errorf("%s is %q; write decimals with a point, and several values as [a, b]", name, item.Value)
 		case item.Kind == yaml.ScalarNode && item.Tag != "!!null":
 			c.Add(name, item.Value)
 		case item.Kind == yaml.MappingNode && field.path == "named":

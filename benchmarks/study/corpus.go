@@ -39,6 +39,8 @@ func (d Data) Load() (c *Corpus, err error) {
 		if _, err := graph.New(c.vocabulary(), c.facts()); err != nil {
 			return nil, input.Errorf("%s: %w", d.Entities, err)
 		}
+	} else if c.exceeds(graph.MaxEntities) {
+		return nil, input.Errorf("the graph has more than %d entities; use a part of it", graph.MaxEntities)
 	}
 	if d.Train != "" {
 		c.Train, c.Dev, c.Test, err = d.readQuestions()
@@ -97,6 +99,26 @@ func (d Data) readQuestions() (train, dev, test []qa.Question, err error) {
 	}
 	dev, err = readOrCarve("dev", d.Dev)
 	return train, dev, test, err
+}
+
+// exceeds reports whether the silos name more entities than the limit. It counts no further than it must.
+func (c *Corpus) exceeds(limit int) bool {
+	triples := 0
+	for _, silo := range c.Silos {
+		triples += len(silo.Facts)
+	}
+	if 2*triples <= limit {
+		return false
+	}
+	seen := map[string]bool{}
+	for _, silo := range c.Silos {
+		for _, fact := range silo.Facts {
+			if seen[fact.Head], seen[fact.Tail] = true, true; len(seen) > limit {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *Corpus) facts() []graph.Fact {

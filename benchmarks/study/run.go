@@ -55,8 +55,9 @@ func OpenRun(dir string) (*Run, error) {
 }
 
 // NewestRun returns the folder of the run under RunsFolder that finished last.
-// It never picks a cell of a sweep.
+// It never picks a cell of a sweep, and it clears away what killed runs left there.
 func NewestRun() (string, error) {
+	store.RemoveAbandoned(RunsFolder)
 	entries, _ := os.ReadDir(RunsFolder) // no folder means no run, which is reported below
 	var newest string
 	var finished time.Time

@@ -134,12 +134,17 @@ func (f Field) String() string {
 }
 
 // In a sweep, 0,05 would otherwise be the two values 0 and 5.
-var afterDecimalComma = regexp.MustCompile(`^0\d`)
+var decimalComma, afterDecimalComma = regexp.MustCompile(`^\d+,\d+$`), regexp.MustCompile(`^0\d`)
+
+// isDecimal reports whether the setting is a number that need not be whole, or σ.
+func (f Field) isDecimal() bool {
+	return f.value.Kind() == reflect.Float64 || f.value.Kind() == reflect.Struct
+}
 
 // set parses text into the setting, or adds it to a list.
 func (f Field) set(text string) (err error) {
 	var want string
-	if kind := f.value.Kind(); (kind == reflect.Float64 || kind == reflect.Struct) && afterDecimalComma.MatchString(text) {
+	if f.isDecimal() && afterDecimalComma.MatchString(text) {
 		return input.Errorf("%s is %q, which looks like what follows a decimal comma; write decimals with a point", f.Name, text)
 	}
 	switch value := f.value.Addr().Interface().(type) {

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -87,7 +88,10 @@ func record(s Settings, out string, run func(s Settings, dir string) (*Result, e
 		if s.Secrets = ""; s.Seed == nil && exists(filepath.Join(dir, silosFolder)) {
 			s.Secrets = silosFolder
 		}
-		return errors.Join(s.writeConfig(filepath.Join(dir, configFile)), result.write(dir))
+		if err := cmp.Or(s.writeConfig(filepath.Join(dir, configFile)), result.write(dir)); err != nil {
+			return err
+		}
+		return store.Seal(dir)
 	})
 	return result, err
 }

@@ -4,7 +4,7 @@ package store
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,10 +12,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/printable"
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
@@ -30,18 +31,23 @@ func Write(path string, fill func(io.Writer) error) (err error) {
 	}
 	defer func() {
 		if err != nil {
-			err = errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(file.Name()))
+			_ = os.Remove(file.Name()) // It is gone already if only the last step failed.
+			err = fmt.Errorf("writing %s: %w", path, err)
 		}
 	}()
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err := errors.Join(fill(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
+	if err := cmp.Or(fill(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
-	// Until the folder is synced, a power cut could bring back the old file: an unspent budget, say.
-	folder, err := os.Open(filepath.Dir(path))
+	return syncFolder(filepath.Dir(path))
+}
+
+// syncFolder makes a rename last. Until then, a power cut could bring back the old file: an unspent budget, say.
+func syncFolder(dir string) error {
+	folder, err := os.Open(dir)
 	if err != nil {
 		return err
 	}
@@ -53,11 +59,25 @@ func WriteJSON(path string, value any) error {
 	return Write(path, func(w io.Writer) error { return PrintJSON(w, value) })
 }
 
-// PrintJSON writes a value as WriteJSON stores it.
+// PrintJSON writes a value as WriteJSON stores it. It also escapes the characters
+// that JSON allows as they are and a terminal may obey.
 func PrintJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	safe := make([]byte, 0, len(text)+1)
+	for _, r := range string(text) {
+		if r == '\n' || printable.Is(r) {
+			safe = utf8.AppendRune(safe, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			safe = fmt.Appendf(safe, `\u%04x`, unit)
+		}
+	}
+	_, err = w.Write(append(safe, '\n'))
+	return err
 }
 
 // ReadJSON reads an object whose "format" key must be the given version.
@@ -81,42 +101,11 @@ func ReadJSON(path string, format int, value any) error {
 
 // CheckFormat refuses a version other than the one that this release reads.
 func CheckFormat(path string, found, known int) error {
-	if found != known {
+	switch {
+	case found < 1:
+		return input.Errorf("%s names no format, so it is damaged or is another program's; check that it is the right file", path)
+	case found != known:
 		return input.Errorf("%s has format %d, and this release reads format %d; upgrade fedpriv", path, found, known)
-	}
-	return nil
-}
-
-// WriteYAML stores a value as YAML.
-func WriteYAML(path string, value any) error {
-	return Write(path, func(w io.Writer) error { return yaml.NewEncoder(w).Encode(value) })
-}
-
-// ParseYAML decodes one document, in which an unknown key is an error.
-func ParseYAML(text []byte, value any) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(value); err != nil {
-		if errors.Is(err, io.EOF) {
-			return errors.New("it is empty")
-		}
-		return err
-	}
-	var next yaml.Node
-	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
-		return errors.New("a line of --- starts a second document; remove that line")
-	}
-	return nil
-}
-
-// ReadYAML is ParseYAML on a file.
-func ReadYAML(path string, value any) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return input.Errorf("%w", err)
-	}
-	if err := ParseYAML(text, value); err != nil {
-		return input.Errorf("%s: %w", path, err)
 	}
 	return nil
 }

@@ -1,22 +1,22 @@
 package store
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/fedpriv/fedpriv/internal/input"
-	"github.com/fedpriv/fedpriv/internal/parallel"
 )
 
 // Folder makes the folder at path from what fill puts in a hidden one beside
 // it. The path must not exist yet, or must be an empty folder.
+//
+// A lock beside the hidden folder is held for as long as that exists, so that
+// [RemoveAbandoned] can tell it from one whose process was killed.
 func Folder(path string, fill func(dir string) error) (err error) {
 	if err := CheckFree(path); err != nil {
 		return err
@@ -27,19 +27,64 @@ func Folder(path string, fill func(dir string) error) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return input.Errorf("%w; choose another place for the output", err)
 	}
-	dir, err := os.MkdirTemp(filepath.Dir(path), "."+filepath.Base(path)+".partial-*")
+	RemoveAbandoned(filepath.Dir(path))
+	lock, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+partialMark+"*"+lockSuffix)
 	if err != nil {
 		return input.Errorf("%w; choose another place for the output", err)
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := fill(dir); err != nil {
+	_ = Lock{lock}.Take() // Where there are no locks, nobody else can take it either.
+	dir := strings.TrimSuffix(lock.Name(), lockSuffix)
+	defer func() { err = errors.Join(err, discard(dir), lock.Close()) }()
+	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
+	}
+	if err := fill(dir); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w\nnothing was kept; free some space, or choose another place for %s", err, path)
+	} else if err != nil {
+		return err
+	}
+	if _, err := os.Stat(lock.Name()); err != nil {
+		return fmt.Errorf("%s was removed while it was being written, so nothing was kept: %w", dir, err)
 	}
 	// Remove takes only an empty folder, so nothing that appeared meanwhile is lost.
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.Rename(dir, path)
+	if err := os.Rename(dir, path); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(path))
+}
+
+const partialMark, lockSuffix = ".partial-", ".lock"
+
+// RemoveAbandoned removes the hidden folders that killed processes left in
+// parent, since they may hold private triples. It leaves those that it cannot
+// lock or remove, such as another user's.
+func RemoveAbandoned(parent string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() || name[0] != '.' || !strings.Contains(name, partialMark) {
+			continue
+		}
+		dir := filepath.Join(parent, entry.Name())
+		lock, err := os.OpenFile(dir+lockSuffix, os.O_RDWR, 0)
+		if err != nil {
+			continue
+		}
+		if abandoned, _ := (Lock{lock}).Try(); abandoned {
+			_ = discard(dir)
+		}
+		_ = lock.Close()
+	}
+}
+
+// discard removes the lock last, so that a removal that is cut short is taken up again.
+func discard(dir string) error {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return os.RemoveAll(dir + lockSuffix)
 }
 
 // CheckFree refuses a path at which there is anything but an empty folder.
@@ -48,74 +93,4 @@ func CheckFree(path string) error {
 		return nil
 	}
 	return input.Errorf("%s already exists; choose another --out, or remove it", path)
-}
-
-const (
-	sealName   = "checksums.json"
-	sealFormat = 1
-)
-
-type seal struct {
-	Format int               `json:"format"`
-	SHA256 map[string]string `json:"sha256"`
-}
-
-// Seal records the SHA-256 of every file under dir, for Verify.
-func Seal(dir string) error {
-	var names []string
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && name != sealName {
-			names = append(names, name)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	sums, err := digestFiles(dir, names)
-	if err != nil {
-		return err
-	}
-	return WriteJSON(filepath.Join(dir, sealName), seal{sealFormat, sums})
-}
-
-// Verify detects a file of a sealed folder that is missing, cut short or
-// altered. It guards against accidents: anyone can seal a folder again.
-func Verify(dir string) error {
-	var sealed seal
-	if err := ReadJSON(filepath.Join(dir, sealName), sealFormat, &sealed); err != nil {
-		return err
-	}
-	names := slices.Sorted(maps.Keys(sealed.SHA256))
-	sums, err := digestFiles(dir, names)
-	if err != nil {
-		return input.Errorf("%s is incomplete: %w; copy it again or repeat the run", dir, err)
-	}
-	for _, name := range names {
-		if sums[name] != sealed.SHA256[name] {
-			return input.Errorf("%s has changed since it was written; copy it again or repeat the run", filepath.Join(dir, name))
-		}
-	}
-	return nil
-}
-
-func digestFiles(dir string, names []string) (map[string]string, error) {
-	digests, errs := make([]string, len(names)), make([]error, len(names))
-	parallel.For(len(names), func(i int) { digests[i], errs[i] = DigestFile(filepath.Join(dir, names[i])) })
-	sums := map[string]string{}
-	for i, name := range names {
-		sums[name] = digests[i]
-	}
-	return sums, errors.Join(errs...)
-}
-
-// DigestFile returns the SHA-256 of a file, in hex.
-func DigestFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), errors.Join(err, file.Close())
 }

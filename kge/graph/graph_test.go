@@ -106,7 +106,8 @@ func TestLoadRules(t *testing.T) {
 	}
 	for text, message := range map[string]string{
 		"inverses: [parnet]":                  `no relation "parnet"`,
-		"inverse: [parent]":                   "line 1: field inverse not found",
+		"inverse: [parent]":                   `line 1: "inverse" is not a key`,
+		"format: 2":                           "has format 2",
 		"chains: [{name: x, path: [parent]}]": "two or more relations",
 	} {
 		path := filepath.Join(t.TempDir(), "rules.yaml")

@@ -1,9 +1,10 @@
 package graph
 
 import (
+	"cmp"
 	"embed"
 	"errors"
-	"os"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -31,24 +32,33 @@ const inverseMark = "^"
 //go:embed rules/*.yaml
 var rulePresets embed.FS
 
+const rulesFormat = 1
+
+type rulesFile struct {
+	Format int `yaml:"format"`
+	Rules  `yaml:",inline"`
+}
+
 // LoadRules reads the preset of that name, or else the YAML file. A preset may
 // name relations that a graph lacks. A file may not, since that is most likely
 // a typo: pass the relations of the whole federation, or nil if they are unknown.
 func LoadRules(name string, relations *Vocabulary) (Rules, error) {
+	file := rulesFile{Format: rulesFormat}
 	text, err := rulePresets.ReadFile("rules/" + name + ".yaml")
 	if err == nil {
-		relations = nil
-	} else if text, err = os.ReadFile(name); err != nil {
+		relations, err = nil, store.ParseYAML(text, &file)
+	} else {
+		err = store.ReadYAML(name, &file)
+	}
+	if _, unread := errors.AsType[*fs.PathError](err); unread {
 		return Rules{}, input.Errorf("rules: %w; name a YAML file or one of the presets inverses, paper, family", err)
+	} else if err != nil {
+		return Rules{}, input.Errorf("%w; a rules file has the keys inverses and chains", err)
 	}
-	var rules Rules
-	if err := store.ParseYAML(text, &rules); err != nil {
-		return Rules{}, input.Errorf("%s: %w; a rules file has the keys inverses and chains", name, err)
-	}
-	if err := rules.Validate(relations); err != nil {
+	if err := cmp.Or(store.CheckFormat("it", file.Format, rulesFormat), file.Validate(relations)); err != nil {
 		return Rules{}, input.Errorf("%s: %w", name, err)
 	}
-	return rules, nil
+	return file.Rules, nil
 }
 
 // Validate checks the chains and, unless relations is nil, that it has all that the rules name.
