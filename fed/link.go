@@ -91,7 +91,7 @@ func kindOf(m *wire.Message) string {
 
 // Limits on what a peer may send.
 const (
-	MaxEntities = 20_000_000
+	MaxEntities = graph.MaxEntities
 	MaxEdges    = 200_000_000
 	maxWidth    = 8192
 )
@@ -105,8 +105,13 @@ func (l link) sendNames(names []string) error {
 func (l link) receiveNames(first *wire.Message) (names []string, err error) {
 	err = l.receiveChunks(first, "names", func(m *wire.Message) error {
 		chunk := m.GetNames().GetNames()
-		if i := slices.IndexFunc(chunk, func(name string) bool { return name == "" || strings.ContainsAny(name, "\r\n") }); i >= 0 {
-			return fmt.Errorf("entity name %.80q is empty or has a line break", chunk[i])
+		for _, name := range chunk {
+			if name == "" || strings.ContainsAny(name, "\r\n") {
+				return fmt.Errorf("entity name %.80q is empty or has a line break", name)
+			}
+			if len(name) > graph.MaxName {
+				return fmt.Errorf("entity name %.80q… is longer than %d bytes", name, graph.MaxName)
+			}
 		}
 		if names = append(names, chunk...); len(names) > MaxEntities {
 			return fmt.Errorf("more than %d entities", MaxEntities)

@@ -7,10 +7,10 @@
 // writes is read back unchanged. docs/data.md describes the formats.
 package dataset
 
-// Limits, in bytes. All are far above what the public benchmarks need.
+// Limits, in bytes but for the last. All are far above what the public benchmarks need.
 const (
 	maxText     int64 = 2 << 30  // a file, unpacked
 	maxLine           = 16 << 20 // room for all of WebQSP on one line
-	maxName           = 4 << 10
 	maxQuestion       = 8 << 10
+	maxTriples        = 100_000_000
 )

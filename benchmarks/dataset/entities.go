@@ -14,7 +14,7 @@ import (
 
 var entitySchema = &schema{
 	separators: []string{"\t"},
-	titles:     titles([]string{"name", "entity"}, []string{"types", "type"}),
+	titles:     titles([]string{"name", "names", "entity", "entities"}, []string{"types", "type"}),
 	required:   []string{"name", "types"},
 	width:      1,
 }
@@ -33,6 +33,12 @@ func parseEntities(f file) ([]graph.Entity, error) {
 	otherColumns := t.header != nil && !slices.Equal(t.header, t.required)
 	if otherColumns || len(t.first) == 1 && isCSVHeader(t.first[0]) {
 		return nil, f.errorf(max(t.headerLine, t.firstLine), "expected a name, a tab and its types; save just those two columns, tab-separated")
+	}
+	if t.first.width() == 1 && mayBeListTitle(t.first[0]) {
+		return nil, f.errorf(t.firstLine, "%q may be a header or an entity; delete it, or put a header above it: name, a tab and types", t.first[0])
+	}
+	if err := f.checkCount(graph.MaxEntities, "entities", t.headerLine); err != nil {
+		return nil, err
 	}
 	var entities []graph.Entity
 	lines := make(map[string]int)
@@ -55,6 +61,8 @@ func parseEntities(f file) ([]graph.Entity, error) {
 	return entities, nil
 }
 
+func mayBeListTitle(name string) bool { return entitySchema.column(name) == "name" }
+
 // isCSVHeader reports whether a lone field is the header of a file with another
 // separator, every line of which would otherwise pass for a name.
 func isCSVHeader(field string) bool {
@@ -66,7 +74,7 @@ func isCSVHeader(field string) bool {
 // WriteEntities writes a vocabulary as [ReadEntities] reads it.
 func WriteEntities(w io.Writer, entities []graph.Entity) error {
 	out := bufio.NewWriter(w)
-	if len(entities) > 0 && isCSVHeader(entities[0].Name) {
+	if len(entities) > 0 && (isCSVHeader(entities[0].Name) || mayBeListTitle(entities[0].Name)) {
 		row(entitySchema.required).write(out)
 	}
 	for _, entity := range entities {

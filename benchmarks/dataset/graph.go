@@ -14,9 +14,9 @@ import (
 var graphSchema = &schema{
 	separators: []string{"\t", "|", ";", ","},
 	titles: titles(
-		[]string{"head", "h", "headentity", "subject", "s", "source", "src", "from", "entity1"},
+		[]string{"head", "h", "headentity", "subject", "s", "source", "src", "from", "entity1", "node1"},
 		[]string{"relation", "r", "rel", "relationship", "predicate", "p", "property"},
-		[]string{"tail", "t", "tailentity", "object", "o", "target", "dst", "to", "entity2"},
+		[]string{"tail", "t", "tailentity", "object", "o", "target", "dst", "to", "entity2", "node2"},
 	),
 	required: []string{"head", "relation", "tail"},
 	width:    3,
@@ -33,14 +33,20 @@ func parseGraph(f file) ([]graph.Fact, error) {
 	if f.extension() == ".nt" {
 		return parseNTriples(f)
 	}
+	if line, text := f.opening(); isStatement(text) {
+		return nil, f.errorf(line, "this is N-Triples; name the file *.nt, or *.nt.gz if it is gzipped")
+	}
 	t, err := newTable(f, graphSchema)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.checkCount(maxTriples, "triples", t.headerLine); err != nil {
 		return nil, err
 	}
 	columns := t.header
 	if columns == nil {
 		columns = t.required
-		if t.first != nil && mayBeTitle(t.first[1]) {
+		if t.first != nil && mayBeHeader(t.first) {
 			return nil, f.errorf(t.firstLine, "this may be a header or a triple; title the columns head, relation and tail")
 		}
 	}
@@ -61,9 +67,16 @@ func parseGraph(f file) ([]graph.Fact, error) {
 	return facts, nil
 }
 
-// mayBeTitle reports whether a relation's name is more likely a column's title.
-func mayBeTitle(relation string) bool {
-	return len(relation) > len("rel") && graphSchema.column(relation) == "relation"
+// mayBeHeader reports whether a row that is not a known header has titles where
+// names should be: for the relation, or in any two places.
+func mayBeHeader(r row) bool {
+	titled := 0
+	for _, field := range r {
+		if len(field) > 1 && graphSchema.column(field) != "" {
+			titled++
+		}
+	}
+	return titled > 1 || len(r[1]) > len("rel") && graphSchema.column(r[1]) == "relation"
 }
 
 func parseFact(head, relation, tail string) (graph.Fact, error) {
@@ -74,19 +87,19 @@ func parseFact(head, relation, tail string) (graph.Fact, error) {
 }
 
 // WriteGraph writes tab-separated facts, for a file named *.tsv. It adds a
-// header only if the first fact could be taken for one.
+// header only if the first fact could be taken for anything else.
 func WriteGraph(w io.Writer, facts []graph.Fact) error {
 	out := bufio.NewWriter(w)
-	if len(facts) > 0 && mayBeTitle(facts[0].Relation) {
-		row(graphSchema.required).write(out)
-	}
-	for _, fact := range facts {
+	for i, fact := range facts {
 		r := row{fact.Head, fact.Relation, fact.Tail}
 		if err := checkWritable(r...); err != nil {
 			return err
 		}
 		if graphSchema.isHeader(r) {
 			return input.Errorf("the triple %q would be read back as a header; change one of its names", fact)
+		}
+		if i == 0 && (mayBeHeader(r) || isStatement(strings.Join(r, "\t"))) {
+			row(graphSchema.required).write(out)
 		}
 		r.write(out)
 	}

@@ -75,14 +75,14 @@ func TestGraphRefusals(t *testing.T) {
 	assertRefusals(t, ReadGraph, []refusal{
 		{"short.txt", "a|r|b\n\na|r\n", `:3: expected the 3 fields ["head" "relation" "tail"] separated by "|", found 2`},
 		{"comma.csv", "a,r,b\nTally, Red,r,b\n", ":2: expected the 3 fields"},
-		{"title.txt", "My fleet\na|r|b\n", ":1: expected the 3 fields"},
+		{"title.txt", "My fleet\na|r|b\n", ":1: this has too few fields, and a title is skipped only above a header"},
 		{"gap.txt", "a|r|b\na||b\n", ":2: the relation is empty"},
 		{"late.txt", "a|r|b\nhead|relation|tail\n", ":2: this header is not at the top"},
 		{"unsure.txt", "ship|relation|value\na|r|b\n", ":1: this may be a header or a triple"},
 		{"twice.txt", "head|relation|tail|source\na|r|b|c\n", `:1: the columns "head" and "source" could both be the head`},
 		{"bare.txt", "head|relation|tail\n", " holds no triples"},
 		{"escape.txt", "a|r|\x1b[31mb\n", `:1: the tail "\x1b[31mb" holds the control character U+001B`},
-		{"long.txt", strings.Repeat("x", maxName+1) + "|r|b\n", ":1: the head"},
+		{"long.txt", strings.Repeat("x", graph.MaxName+1) + "|r|b\n", ":1: the head"},
 		{"cell.csv", "a,r,\"two\nlines\"\n", ":2: expected the 3 fields"},
 		{"turtle.nt", "\n@prefix x: <http://example.org/> .\n", `:2: "@prefix x: <http://example.org/> ." is not N-Triples`},
 	})

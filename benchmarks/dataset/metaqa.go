@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/qa"
 )
 
@@ -45,7 +46,7 @@ func addMetaQATypes(path string, questions []qa.Question) error {
 func parseTypes(f file) ([]string, error) {
 	var types []string
 	for number, line := range f.lines() {
-		if err := checkText("type", trim(line), maxName); err != nil {
+		if err := checkText("type", trim(line), graph.MaxName); err != nil {
 			return nil, f.errorf(number, "%w", err)
 		}
 		types = append(types, trim(line))

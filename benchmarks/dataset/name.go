@@ -8,7 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
 // freebaseID matches a Freebase id in its dotted spelling. The fixed first
@@ -18,11 +21,11 @@ var freebaseID = regexp.MustCompile(`^(m\.0[0-9b-df-hj-np-tv-z_]{2,}|g\.1[0-9b-d
 // parseName returns the one spelling of a name that every reader agrees on.
 // Messages call the name what.
 func parseName(what, text string) (string, error) {
-	name := trim(text)
+	name := norm.NFC.String(trim(text)) // Programs differ on whether é is one character or two.
 	if len(name) > 1 && name[1] == '.' && freebaseID.MatchString(name) {
 		name = "/" + name[:1] + "/" + name[2:]
 	}
-	return name, checkText(what, name, maxName)
+	return name, checkText(what, name, graph.MaxName)
 }
 
 // parseNames parses a list, in which blanks and repeats say nothing.

@@ -14,6 +14,9 @@ import (
 const freebaseNamespace = "http://rdf.freebase.com/ns/"
 
 func parseNTriples(f file) ([]graph.Fact, error) {
+	if err := f.checkCount(maxTriples, "triples", 0); err != nil {
+		return nil, err
+	}
 	var facts []graph.Fact
 	for number, line := range f.lines() {
 		if line = trim(line); strings.HasPrefix(line, "#") {
@@ -26,6 +29,11 @@ func parseNTriples(f file) ([]graph.Fact, error) {
 		facts = append(facts, fact)
 	}
 	return facts, nil
+}
+
+func isStatement(line string) bool {
+	_, err := parseStatement(line)
+	return err == nil
 }
 
 func parseStatement(line string) (graph.Fact, error) {

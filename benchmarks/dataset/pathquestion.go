@@ -15,6 +15,16 @@ var pathQuestionColumns = []string{"question", "answers", "path"}
 
 const pathEnd = "#<end>#"
 
+// holdsPathQuestion allows a header, whatever it calls the path.
+func holdsPathQuestion(t *table) bool {
+	if slices.Equal(t.header, []string{"question", "answers", ""}) {
+		for _, r := range t.rows() {
+			return isPathQuestion(r)
+		}
+	}
+	return isPathQuestion(t.first)
+}
+
 // isPathQuestion also claims a damaged row, which would otherwise pass for a
 // question, a topic and an answer.
 func isPathQuestion(r row) bool {

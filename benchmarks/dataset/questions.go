@@ -2,10 +2,12 @@ package dataset
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/qa"
 )
 
@@ -36,14 +38,17 @@ func parseQuestions(f file) ([]qa.Question, error) {
 	case ".json":
 		return parseWebQSP(f)
 	}
+	if line, text := f.opening(); strings.HasPrefix(text, "{") && json.Valid([]byte(text)) {
+		return nil, f.errorf(line, "this is JSON; name the file *.jsonl if it has a question on each line")
+	}
 	t, err := newTable(f, questionSchema)
 	switch {
 	case err != nil:
 		return nil, err
+	case holdsPathQuestion(t):
+		return parsePathQuestion(t)
 	case t.header != nil:
 		return merged(parseQuestionTable(t, t.header))
-	case isPathQuestion(t.first):
-		return parsePathQuestion(t)
 	case t.first.width() > 2:
 		if !isQuestionTopicAnswer(t.first) {
 			return nil, f.errorf(t.firstLine, "cannot tell what the columns hold; give them a header with the titles question, answers, and optionally topic and type")
@@ -105,7 +110,7 @@ func tidy(q qa.Question) (qa.Question, error) {
 		q.Topic, topicErr = parseName("topic", q.Topic)
 	}
 	if q.Type = trim(q.Type); q.Type != "" {
-		typeErr = checkText("type", q.Type, maxName)
+		typeErr = checkText("type", q.Type, graph.MaxName)
 	}
 	q.Answers, answersErr = parseNames("answer", q.Answers)
 	return q, cmp.Or(checkText("question", q.Text, maxQuestion), topicErr, answersErr, typeErr)

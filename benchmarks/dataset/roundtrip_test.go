@@ -120,3 +120,29 @@ func FuzzQuestions(f *testing.F) {
 		"who owns [a]\tb|c\n", "who owns a\ta\tb\nwho owns a\ta\tc\n", "a ?\tb(b/c/)\ta#r#b#<end>#b\n",
 		"question,type,answers\n\"who, [a]\",t,b\n", `{"question":"é a","mention":[3,4],"topic":"a","answers":[]}`, webQSPSample)
 }
+
+func FuzzRowNames(f *testing.F) {
+	f.Add("id\tlabel\n1\ta\n0\tb\n")
+	f.Add("a\nb\tship\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		names, err := parseText("in.tsv", text, parseRowNames)
+		if err != nil {
+			require.True(t, input.Is(err), err)
+			return
+		}
+		require.NotContains(t, names, "")
+		require.Equal(t, len(names), graph.NewVocabulary(names).Len(), "a name is repeated")
+	})
+}
+
+func FuzzParseQuestion(f *testing.F) {
+	f.Add("who wrote [[É] 2] ?")
+	f.Fuzz(func(t *testing.T, text string) {
+		q, err := ParseQuestion(text)
+		if err != nil {
+			require.True(t, input.Is(err), err)
+			return
+		}
+		requireRoundTrip(t, "out.jsonl", []qa.Question{q}, WriteQuestions, parseUnsourced)
+	})
+}

@@ -17,16 +17,18 @@ var numberedSchema = &schema{
 // ReadRowNames returns the entity of each row of a matrix. The file lists them
 // in order as [ReadEntities] reads it, or has the columns id and label.
 func ReadRowNames(path string) ([]string, error) {
-	return read(path, "entities", func(f file) (names []string, err error) {
-		if t, err := newTable(f, numberedSchema); err == nil && t.header != nil {
-			return parseNumbered(t)
-		}
-		entities, err := parseEntities(f)
-		for _, entity := range entities {
-			names = append(names, entity.Name)
-		}
-		return names, err
-	})
+	return read(path, "entities", parseRowNames)
+}
+
+func parseRowNames(f file) (names []string, err error) {
+	if t, err := newTable(f, numberedSchema); err == nil && t.header != nil {
+		return parseNumbered(t)
+	}
+	entities, err := parseEntities(f)
+	for _, entity := range entities {
+		names = append(names, entity.Name)
+	}
+	return names, err
 }
 
 func parseNumbered(t *table) ([]string, error) {

@@ -134,13 +134,21 @@ func (t *table) rows() iter.Seq2[int, row] {
 	}
 }
 
-var errLateHeader = errors.New("this header is not at the top of the file; delete it, or the lines above it")
+var (
+	errLateHeader = errors.New("this header is not at the top of the file; delete it, or the lines above it")
+	errLoneTitle  = errors.New("this has too few fields, and a title is skipped only above a header; delete the line, or complete it")
+)
 
 // each visits the rows of data, and adds the file and line to an error.
 func (t *table) each(visit func(line int, r row) error) error {
 	for line, r := range t.rows() {
-		err := errLateHeader
-		if !t.isHeader(r) {
+		var err error
+		switch {
+		case t.isHeader(r):
+			err = errLateHeader
+		case line < t.firstLine:
+			err = errLoneTitle
+		default:
 			err = visit(line, r)
 		}
 		if err != nil {

@@ -132,6 +132,31 @@ func (f file) lines() iter.Seq2[int, string] {
 	}
 }
 
+// opening returns the first line that is not blank, trimmed.
+func (f file) opening() (int, string) {
+	for number, line := range f.lines() {
+		return number, trim(line)
+	}
+	return 0, ""
+}
+
+// checkCount refuses a file of too many records before any is parsed. A header is not counted.
+func (f file) checkCount(limit int, what string, headerLine int) error {
+	if strings.Count(f.text, "\n") < limit {
+		return nil
+	}
+	count := 0
+	for number := range f.lines() {
+		if number > headerLine {
+			count++
+		}
+		if count > limit {
+			return input.Errorf("%s lists more than %d %s; use a part of it", f.path, limit, what)
+		}
+	}
+	return nil
+}
+
 func (f file) source(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
 
 func (f file) errorf(line int, format string, args ...any) error {
