@@ -3,15 +3,21 @@ package fed
 import (
 	"bufio"
 	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/encoding/protodelim"
 
 	"github.com/fedpriv/fedpriv/crypto/rounds"
 	"github.com/fedpriv/fedpriv/crypto/securesum"
 	"github.com/fedpriv/fedpriv/crypto/union"
 	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/internal/input"
+	"github.com/fedpriv/fedpriv/internal/store"
 	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
@@ -133,4 +139,71 @@ func FuzzReceivers(f *testing.F) {
 			require.NotContains(t, names, "")
 		}
 	})
+}
+
+// FuzzPlan holds whatever a silo would accept to what its policy says.
+func FuzzPlan(f *testing.F) {
+	for _, change := range []func(*Plan){plainUnion, aligned, fusion("secure")} {
+		plan := planWith(2, change)
+		plan.Sigma.All = 0.5
+		text, err := yaml.Marshal(plan)
+		require.NoError(f, err)
+		f.Add(text)
+	}
+	policy := Policy{Peers: []string{"a", "b"}, Fusions: fusions, Unions: []string{"masked"}, MinSigma: new(0.1), ExactNeighbours: true, EntityNames: true}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var plan Plan
+		if store.ParseYAML(text, &plan) != nil || plan.Validate() != nil {
+			return
+		}
+		require.NotEmpty(t, plan.Privacy().Given)
+		if policy.check(plan, "a") == nil {
+			require.GreaterOrEqual(t, plan.UploadSigma("a"), 0.1)
+			require.False(t, plan.Align)
+		}
+	})
+}
+
+func FuzzPolicy(f *testing.F) {
+	f.Add([]byte("peers: [a]\nfusions: [concat]\nmin-sigma: 0.1\nalignment: {lookups: 1}\n"))
+	f.Add([]byte("peers: [a]\nfusions: [mean]\nunions: [plain]\nmax-epsilon: 8\nmax-delta: 1e-6\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		path := filepath.Join(t.TempDir(), "policy.yaml")
+		require.NoError(t, os.WriteFile(path, text, 0o600))
+		policy, err := ReadPolicy(path)
+		if err != nil {
+			require.True(t, input.Is(err), err)
+			return
+		}
+		require.True(t, policy.MaxEpsilon > 0 || *policy.MinSigma >= 0)
+	})
+}
+
+// FuzzRecords reads the same bytes as each of a View's own formats.
+func FuzzRecords(f *testing.F) {
+	queries := &wire.Message{Body: &wire.Message_Queries{Queries: &wire.Queries{Hidden: make([]float32, 8), Topics: []int32{1}}}}
+	pushes := &wire.Message{Body: &wire.Message_Pushes{Pushes: &wire.Pushes{Up: []int32{0}, Down: []int32{2}, Dot: []float32{1}, Square: []float32{1}}}}
+	f.Add(scriptOf(f, queries, rowsMessage(0, 4), pushes, rowsMessage(0, 9)))
+	f.Add([]byte("0\t1\t2\n"))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		v := &View{dir: t.TempDir(), Plan: smallPlan(1), Entities: graph.NewVocabulary([]string{"x", "y", "z"})}
+		v.Secure = &Tally{Format: roundsFormat, Kept: 1, Bytes: int64(len(content))}
+		for name, content := range map[string][]byte{roundsFile: content, unionFile: content, triplesFile: content, relationsFile: []byte("r\ns\n")} {
+			require.NoError(t, os.WriteFile(v.path(name), content, 0o600))
+		}
+		_, errRounds := v.Rounds()
+		_, errEdges := v.Edges()
+		g, errTriples := v.Triples()
+		for _, err := range []error{errRounds, errEdges, errTriples} {
+			require.True(t, err == nil || input.Is(err), err)
+		}
+		if errTriples == nil {
+			require.Len(t, g.Facts(), bytes.Count(content, []byte("\n")))
+		}
+	})
+}
+
+func TestALongNameIsRefused(t *testing.T) {
+	_, err := link{}.receiveNames(namesMessage(strings.Repeat("x", graph.MaxName+1)))
+	require.ErrorContains(t, err, "longer than 4096 bytes")
 }
