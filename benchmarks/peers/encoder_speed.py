@@ -72,12 +72,12 @@ def load(encoder: str, runtime: str, tokenizer: Any, probe: list[str]) -> Forwar
         transformers.AutoModel.from_pretrained(MODELS[encoder], dtype=RUNTIMES[runtime])
     ).eval()
     expected = encode(model, tokenizer, probe, len(probe))
-    if runtime != "onnx":
-        return model
-    exported = encoder_onnx.load(encoder, model)
-    vectors = encode(exported, tokenizer, probe, len(probe))
-    torch.testing.assert_close(vectors, expected, rtol=0, atol=1e-3)
-    return exported
+    forward: Forward = model
+    if runtime == "onnx":
+        forward = encoder_onnx.load(encoder, model)
+        vectors = encode(forward, tokenizer, probe, len(probe))
+        torch.testing.assert_close(vectors, expected, rtol=0, atol=1e-3)
+    return forward
 
 
 def time_encoder(

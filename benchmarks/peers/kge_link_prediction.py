@@ -31,7 +31,7 @@ def main() -> None:
     train = TriplesFactory.from_labeled_triples(read(folder / "train.txt"), create_inverse_triples=True)
     known = [train.mapped_triples, *(train.map_triples(read(folder / name)) for name in ("valid.txt", "test.txt"))]
     test = train.map_triples(read(folder / "test.txt", 2000))
-    kinds: list[tuple[type[models.Model], dict[str, Any]]] = [
+    kinds: list[tuple[Any, dict[str, Any]]] = [
         (models.TransE, {"scoring_fct_norm": 2}),
         (models.DistMult, {"regularizer": None}),
         (models.ComplEx, {"regularizer": None, "entity_initializer": "xavier_uniform"}),

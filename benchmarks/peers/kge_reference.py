@@ -20,7 +20,7 @@ def flat(x: torch.Tensor) -> list[float]:
     return [float(v) for v in (torch.cat([x.real, x.imag]) if x.is_complex() else x)]
 
 
-def case(name: str, interaction: modules.Interaction, dtype: torch.dtype) -> dict[str, object]:
+def case(name: str, interaction: torch.nn.Module, dtype: torch.dtype) -> dict[str, object]:
     head, relation, tail = (unit(torch.randn(DIM, dtype=dtype)) for _ in range(3))
     if name == "rotate":
         relation = relation / relation.abs()

@@ -16,7 +16,7 @@ TINY = 1e-12
 
 
 def as_complex(rows: Tensor) -> Tensor:
-    return torch.view_as_complex(rows.unflatten(-1, (-1, 2)))
+    return torch.view_as_complex(torch.unflatten(rows, -1, (-1, 2)))
 
 
 def as_real(rows: Tensor) -> Tensor:
@@ -165,7 +165,9 @@ class Autograd(Trainer):
         with torch.no_grad():
             rivals = self.hardest_wrong_tails(query)
         true, wrong = (
-            self.model.score(query, functional.embedding(ids, self.entities, sparse=True))
+            self.model.score(
+                query, functional.embedding(ids, self.entities, sparse=True)
+            )
             for ids in (tails, rivals)
         )
         self.optimiser.zero_grad()
@@ -185,8 +187,11 @@ class ByHand(Trainer):
         self.entity_squares = torch.full((entities,), TINY)
         self.relation_squares = torch.full((relations,), TINY)
 
-    @torch.inference_mode()
     def step(self, triples: Tensor) -> None:
+        with torch.inference_mode():
+            self.update(triples)
+
+    def update(self, triples: Tensor) -> None:
         model = self.model
         heads, relations, tails = triples.T.contiguous()
         head = self.entities.index_select(0, heads)
@@ -207,7 +212,9 @@ class ByHand(Trainer):
         owners = torch.zeros(len(self.relations), len(triples))
         sums = owners.scatter_(0, relations[None], breaks[None].float()) @ of_relation
         self.relation_squares += sums.square().sum(1)
-        self.relations.addcmul_(sums, self.relation_squares.rsqrt()[:, None], value=RATE)
+        self.relations.addcmul_(
+            sums, self.relation_squares.rsqrt()[:, None], value=RATE
+        )
         model.constrain(self.relations)
         # A row's last update in a batch wins, as in any lock-free trainer.
         self.ascend(heads, head, of_head, RATE * breaks)

@@ -118,7 +118,7 @@ def train_pykeen(
         triples_factory=factory,
         num_epochs=1_000_000,
         batch_size=batch_size,
-        callbacks=Laps(),
+        callbacks=Laps,
         use_tqdm=False,
         pin_memory=False,
     )
