@@ -25,7 +25,9 @@ type Leak struct {
 
 // Claims are the links that one attack asserts.
 type Claims struct {
-	Count int `json:"count"`
+	// Applies is false if the server has nothing for this attack to read. A Count of 0 then says nothing.
+	Applies bool `json:"applies"`
+	Count   int  `json:"count"`
 	// Shown are the first of them, the topic's own in front.
 	Shown   []Claim `json:"shown"`
 	Note    string  `json:"note"`
@@ -120,14 +122,15 @@ func (in *Inquiry) leak(topic int32, recovered []claim) (*Leak, error) {
 			}
 		}
 	}
-	leak.Lists, leak.Rows = n.claims(listed, near), n.claims(guessed, near)
-	leak.Lists.Note, leak.Rows.Note = describeLists(in.view.Plan), describeRows(in.view.Plan)
+	plan := in.view.Plan
+	leak.Lists, leak.Rows = n.claims(plan.QA.NeedsNeighbours(), listed, near), n.claims(plan.Fusion != "secure", guessed, near)
+	leak.Lists.Note, leak.Rows.Note = describeLists(plan), describeRows(plan)
 	return leak, nil
 }
 
-func (n namer) claims(all []claim, near []int32) Claims {
+func (n namer) claims(applies bool, all []claim, near []int32) Claims {
 	const shown = 40
-	claims := Claims{Count: len(all), Shown: []Claim{}}
+	claims := Claims{Applies: applies, Count: len(all), Shown: []Claim{}}
 	var found []graph.Edge
 	for i, c := range all {
 		holder := c.silo
@@ -141,20 +144,24 @@ func (n namer) claims(all []claim, near []int32) Claims {
 			claims.Shown = append(claims.Shown, Claim{n.name(c.Head), n.name(c.Tail), n.silo(c.silo), c.kind, n.truth(holder, c.Head, c.Tail)})
 		}
 	}
-	if n.private != nil {
+	if n.private != nil && applies {
 		claims.Private = &Marks{len(found), len(graph.Union(found)), n.private.edgesAt(near)}
 	}
 	return claims
 }
 
 func describeLists(plan fed.Plan) string {
+	rest := " σ does not touch them. The silos are guesses."
+	if plan.Union == "plain" {
+		rest = " σ does not touch them. The plain union also says whose each edge is."
+	}
 	switch {
 	case !plan.QA.NeedsNeighbours():
 		return "This run sent the server no neighbour lists."
 	case plan.DP.Mechanism != "none":
-		return fmt.Sprintf("The lists are randomised within ε = %v: some true edges are missing, and others are invented. σ does not touch them.", plan.DP.Epsilon)
+		return fmt.Sprintf("The lists are randomised within ε = %v: true edges may be missing, and others are invented.%s", plan.DP.Epsilon, rest)
 	}
-	return "The lists are exact: every edge, without its relation. σ does not touch them."
+	return "The lists are exact: every edge, without its relation." + rest
 }
 
 func describeRows(plan fed.Plan) string {
@@ -163,7 +170,7 @@ func describeRows(plan fed.Plan) string {
 	case plan.Fusion == "secure":
 		return "The server holds no rows, so this attack does not apply. Its sums are equations in them, so that is no proof of safety."
 	case plan.Fusion == "mean":
-		return "Guessed from the sum of the silos' rows, with no lists. Relations come out numbered, not named." + caveat
+		return "Guessed from the sum of the silos' rows alone, so relations have numbers." + caveat
 	}
-	return "Guessed from each silo's rows, with no lists. Relations come out numbered, not named." + caveat
+	return "Guessed from each silo's rows alone, so relations have numbers." + caveat
 }

@@ -25,12 +25,12 @@ func (t *Trace) Print(w io.Writer) error {
 	if t.Notice != "" {
 		p.line("%s", t.Notice)
 	} else if len(t.Answers[0].Walk) > 0 {
-		p.line("The server has no relations, and its silos are guesses. --show-private shows the triples.")
+		p.line("The server is told no relations. The silos are its guesses. --show-private shows the triples.")
 	}
 
 	p.stage("3 Candidates", "%d of %d entities (%.2g%%). %s", t.Candidates, t.Entities, 100*float64(t.Candidates)/float64(t.Entities), t.Filter)
 	if t.Gold != nil {
-		p.line("%d of %s covered.", t.Gold.Covered, count(len(t.Gold.Answers), "gold answer"))
+		p.line("%d of %s covered: %s.", t.Gold.Covered, count(len(t.Gold.Answers), "gold answer"), listGold(t.Gold.Answers))
 	}
 	p.stage("4 Fusion", "%s", t.Fusion)
 	p.line("%s", t.Ranking)
@@ -48,6 +48,24 @@ func (t *Trace) Print(w io.Writer) error {
 	}
 	_, err := p.WriteTo(w)
 	return err
+}
+
+func listGold(answers []GoldAnswer) string {
+	const named = 5
+	var parts []string
+	for _, answer := range answers[:min(named, len(answers))] {
+		fate := fmt.Sprint("rank ", answer.Place)
+		if !answer.InGraph {
+			fate = "not in the graph"
+		} else if answer.Place == 0 {
+			fate = "not a candidate"
+		}
+		parts = append(parts, fmt.Sprintf("%s (%s)", answer.Entity, fate))
+	}
+	if len(answers) > named {
+		parts = append(parts, fmt.Sprintf("and %d more", len(answers)-named))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // A printer sets lines beside a margin that names their stage.

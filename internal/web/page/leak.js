@@ -13,23 +13,23 @@ function claim({ from, to, silo, kind, private: truth }) {
   return html("li", { class: truth && (right ? "true" : "false") },
     chip(silo),
     html("span", { class: "link" }, name(from), kind ? [" ", html("code", {}, `relation ${kind}`), " "] : " — ", name(to)),
-    truth && html("span", { class: "mark" }, right ? ["✓ true ", html("small", {}, really)] : "✗ false"));
+    truth && html("span", { class: "mark" }, right ? [html("small", {}, really), " ✓ true"] : "✗ false"));
 }
 
-function summary({ count: n, private: marks }, noun) {
-  if (!marks) return html("p", { class: "sum" }, html("b", { class: "figure" }, number(n)), ` ${noun}${n === 1 ? "" : "s"}`);
+function summary({ count: n, private: marks }) {
+  const figure = (value) => html("b", { class: "figure" }, number(value));
+  if (!marks) return html("p", {}, figure(n), n === 1 ? " link claimed" : " links claimed");
   return [
-    html("p", { class: "sum" }, html("b", { class: "figure" }, number(marks.found)),
-      ` of ${count(marks.edges, "true edge")} exposed, with ${count(n - marks.true, `false ${noun}`)}`),
+    html("p", {}, figure(marks.found), ` of ${count(marks.edges, "true edge")} exposed, ${count(n - marks.true, "false claim")}`),
     meter(marks.found / (marks.edges || 1)),
   ];
 }
 
-function source(id, title, claims, noun, pending) {
+function source(id, title, claims, pending) {
   const rest = claims.count - claims.shown.length;
   return html("section", { id, "aria-busy": pending && "true" },
     html("h3", {}, title),
-    pending ? html("p", { class: "sum working" }, "Attacking the rows…") : summary(claims, noun),
+    claims.applies && (pending ? html("p", { class: "working" }, "Attacking the rows…") : summary(claims)),
     note(claims.note),
     claims.shown.length > 0 && html("ul", { class: "claims", tabindex: 0, "aria-label": title },
       claims.shown.map(claim), rest > 0 && html("li", { class: "note" }, `and ${number(rest)} more`)));
@@ -45,10 +45,10 @@ export async function showLeak(cell, trace) {
     const waitingFor = pending ? `${cell} ${trace.topic_id}` : "";
     if (!pending || panel.dataset.waitingFor !== waitingFor) {
       put(panel,
-        note("Links that touch ", name(trace.topic), near.length > 1 && ` or ${near.length - 1} of its least connected neighbours`, ". ",
-          notice ? "The marks come from the private triples." : "Nothing here says which are true: --show-private marks them."),
-        source("from-rows", "From the rows, which σ blurs", rows, "claim", pending),
-        source("from-lists", "From the neighbour lists, at any σ", lists, "claim"));
+        note("Links that touch ", name(trace.topic), near.length > 1 && ` or ${near.length - 1} of its neighbours`, ". ",
+          notice ? "The marks come from the private triples." : ["To mark them true or false, start with ", html("code", {}, "--show-private"), "."]),
+        source("from-rows", "From the rows, which σ blurs", rows, pending),
+        source("from-lists", "From the neighbour lists, at any σ", lists));
     }
     panel.dataset.waitingFor = waitingFor;
     if (pending) retry = setTimeout(showLeak, 400, cell, trace);

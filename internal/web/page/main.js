@@ -15,17 +15,21 @@ const [describe, answer] = [caller("run"), caller("ask")];
 let cell = 0;
 let asked = null; // the question whose trace is shown
 
+function insert(entity) {
+  input.setRangeText(`[${entity}]`, input.selectionStart, input.selectionEnd, "end");
+  input.focus();
+}
+
 function refuse({ error, suggestions = [] }) {
-  const choice = ({ entity, question }) => html("button", {
-    type: "button", click: () => (question ? pick(question) : (input.setRangeText(`[${entity}]`, input.selectionStart, input.selectionEnd, "end"), input.focus())),
-  }, name(entity));
-  put(byId("refusal"), html("p", { class: "warning" },
-    error[0].toUpperCase() + error.slice(1), ".", suggestions.length > 0 && [" Did you mean ", suggestions.map(choice)]));
+  const choice = ({ entity, question }) => html("button", { type: "button", click: () => (question ? pick(question) : insert(entity)) }, name(entity));
+  put(byId("refusal"), html("div", { class: "warning" },
+    html("p", {}, error[0].toUpperCase() + error.slice(1), "."),
+    suggestions.length > 0 && html("p", { class: "suggestions" }, "Did you mean", suggestions.map(choice))));
 }
 
 // fail takes the last trace away too, since it would pass for that of the new question or cell.
 function fail(refusal) {
-  results.hidden = true;
+  Object.assign(results, { hidden: true, ariaBusy: "false" });
   refuse(refusal);
 }
 
@@ -48,9 +52,8 @@ async function ask(question, inTurn) {
 
 function pick(question) {
   input.value = question;
-  byId("browser").open = false;
-  byId("browser").firstElementChild.focus();
-  ask(question, true);
+  byId("ask").focus(); // since the button that was pressed is about to go
+  byId("form").requestSubmit();
 }
 
 async function enter(index) {

@@ -8,14 +8,22 @@ const ruler = document.createElement("canvas").getContext("2d");
 let shown = null;
 let drawnWidth = 0;
 
-// fit shortens a label to a width.
-function fit(text, width, bold) {
-  ruler.font = `${bold ? 600 : 400} 13px ${getComputedStyle(frame).fontFamily}`;
+const measure = (text) => ruler.measureText(text).width;
+
+// wrap breaks a label into at most two lines of a width, at a space if it can.
+function wrap(text, width) {
+  const fitting = (letters) => {
+    let n = Math.min(letters.length, 80);
+    while (n > 1 && measure(letters.slice(0, n).join("")) > width) n--;
+    return n;
+  };
   const letters = [...text];
-  let kept = Math.min(letters.length, 80);
-  const cut = () => letters.slice(0, kept).join("").trimEnd() + (kept < letters.length ? "…" : "");
-  while (kept > 1 && ruler.measureText(cut()).width > width) kept--;
-  return cut();
+  let end = fitting(letters);
+  if (end === letters.length) return [text];
+  if (letters.lastIndexOf(" ", end) > 0) end = letters.lastIndexOf(" ", end);
+  const rest = [...letters.slice(end).join("").trim()];
+  const kept = fitting(rest);
+  return [letters.slice(0, end).join(""), kept === rest.length ? rest.join("") : `${rest.slice(0, kept - 2).join("").trimEnd()}…`];
 }
 
 // layOut gives each leaf a row, and centres every other node on its children.
@@ -36,55 +44,65 @@ function layOut(picture) {
 }
 
 function edge(from, to) {
-  const bend = (to.x - from.x) * 0.55;
+  const [start, end] = [from.x + from.width, to.x];
+  const middle = (start + end) / 2;
   const weight = to.best === 1 ? "winning" : to.best < Infinity ? "ranked" : "other";
   const held = to.private?.triples.map((t) => `${t.silo}: ${t.relation}`).join(", ");
   return svg("path", {
     class: `edge ${weight} ${held === "" ? "false" : ""}`, "--silo": colour(holderOf(to)), "--turn": to.hop,
-    d: `M${from.x} ${from.y}C${from.x + bend} ${from.y} ${to.x - bend} ${to.y} ${to.x} ${to.y}`,
+    d: `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}`,
   }, svg("title", {}, to.private ? held || "a false edge" : `probably ${to.likely_silo || "some silo"}`));
 }
 
-function dot(node, column, width) {
-  const [isTopic, isLeaf] = [node.hop === 0, node.children.length === 0];
-  const strong = isTopic || node.best === 1;
-  const radius = node.place ? 9.5 : isTopic ? 7 : 4;
-  const tick = node.gold ? " ✓" : "";
-  // A leaf is named beside its dot, and any other node above it, clear of its own edges.
-  const label = isLeaf
-    ? { x: radius + 6, y: 4.5, room: width - node.x - radius - 8 }
-    : isTopic ? { x: -radius, y: -radius - 7, room: column * 0.8 }
-    : { x: 0, y: -radius - 6, room: column * 1.05, anchor: "middle" };
-  return svg("g", {
-    class: `node ${isTopic ? "topic" : ""} ${strong ? "strong" : ""} ${node.best < Infinity ? "ranked" : ""} ${node.gold ? "gold" : ""} ${node.place ? "answer" : ""}`,
-    transform: `translate(${node.x} ${node.y})`, "--turn": node.hop,
-  },
+// A node that walks pass through is a box, which keeps their edges off its name. Any other is a dot.
+function label(node, room, size) {
+  ruler.font = `${node.hop === 0 || node.best === 1 ? 600 : 400} ${size}px ${getComputedStyle(frame).fontFamily}`;
+  node.boxed = node.hop === 0 || node.children.length > 0;
+  const padding = node.boxed ? size * 0.6 : 0;
+  node.radius = node.place ? 9 : node.boxed ? 0 : 3.5;
+  node.indent = node.boxed ? (node.place ? 26 : padding) : 2 * node.radius + 6;
+  node.lines = wrap(node.gold ? `${node.to}\u00a0✓` : node.to, room - node.indent - padding);
+  node.width = node.indent + Math.max(...node.lines.map(measure)) + padding;
+}
+
+function shape(node, size) {
+  const leading = size + 1.5;
+  const height = Math.max(24, node.lines.length * leading + 7);
+  const centre = node.radius + (node.boxed ? 3 : 0);
+  const kinds = { topic: node.hop === 0, strong: node.hop === 0 || node.best === 1, ranked: node.best < Infinity, gold: node.gold, answer: node.place > 0 };
+  return svg("g", { class: ["node", ...Object.keys(kinds).filter((kind) => kinds[kind])].join(" "), transform: `translate(${node.x} ${node.y})`, "--turn": node.hop },
     svg("title", {}, node.to, node.more > 0 && ` (${number(node.more)} more neighbours)`),
-    svg("circle", { r: radius }),
-    node.place > 0 && svg("text", { class: "rank", y: 3.7 }, node.place < 100 ? node.place : "…"),
-    svg("text", { class: "label", x: label.x, y: label.y, "text-anchor": label.anchor }, fit(node.to, label.room - 8 * tick.length, strong), tick));
+    node.boxed && svg("rect", { y: -height / 2, width: node.width, height, rx: 8 }),
+    node.radius > 0 && svg("circle", { cx: centre, r: node.radius }),
+    node.place > 0 && svg("text", { class: "rank", x: centre, y: 3.7 }, node.place < 100 ? node.place : "…"),
+    node.lines.map((line, i) => svg("text", { class: "label", x: node.indent, y: size * 0.35 + (i - (node.lines.length - 1) / 2) * leading }, line)));
 }
 
 function draw() {
-  const width = (drawnWidth = frame.clientWidth);
+  const width = (drawnWidth = frame.clientWidth) - 2;
   const { nodes, rows } = layOut(shown.picture);
-  const hops = Math.max(1, ...nodes.map((node) => node.hop));
-  const [margin, top] = [12, 30];
-  const rowHeight = Math.min(56, Math.max(30, (width < 420 ? 300 : 440) / rows));
-  const column = (width - margin - Math.min(190, width * 0.38)) / hops;
-  for (const node of nodes) Object.assign(node, { x: margin + node.hop * column, y: top + node.row * rowHeight });
+  const hops = Math.max(...nodes.map((node) => node.hop));
+  // Each hop is a column as wide as its names, and the edges share what is left.
+  const [size, leastGap] = width < 150 * (hops + 1) ? [11, width / 14] : [13, 56];
+  const room = Math.min(190, (width - hops * leastGap) / (hops + 1.2));
+  for (const node of nodes) label(node, node.hop === hops ? room * 1.2 : room, size);
+  const columns = Array.from({ length: hops + 1 }, (_, hop) => Math.max(...nodes.filter((node) => node.hop === hop).map((node) => node.width)));
+  const upTo = (hop) => columns.slice(0, hop).reduce((a, b) => a + b, 0);
+  const gap = Math.min(220, (width - upTo(hops + 1)) / Math.max(1, hops));
+  const left = 1 + (width - upTo(hops + 1) - hops * gap) / 2;
+  const rowHeight = Math.min(48, Math.max(nodes.some((node) => node.lines.length > 1) ? 2 * size + 10 : 28, 380 / rows));
+  for (const node of nodes) Object.assign(node, { x: left + upTo(node.hop) + node.hop * gap, y: (node.row + 0.5) * rowHeight });
   const byWeight = nodes.slice(1).sort((a, b) => b.best - a.best || 0);
-  put(frame, svg("svg", { width, height: top + (rows - 1) * rowHeight + 16, role: "img", "aria-label": `Walks from ${shown.topic}. The stages give the same in words.` },
-    byWeight.map((node) => edge(nodes[node.parent], node)), nodes.map((node) => dot(node, column, width))));
+  put(frame, svg("svg", { width: drawnWidth, height: rows * rowHeight, "font-size": size, role: "img", "aria-label": `Walks from ${shown.topic}. Stage 2 gives the first answer’s in words.` },
+    byWeight.map((node) => edge(nodes[node.parent], node)), nodes.map((node) => shape(node, size))));
 }
 
 export function showPicture(trace) {
   shown = trace;
   put(byId("legend"), silos.map((silo) => html("li", {}, chip(silo))));
-  const more = trace.picture.some((node) => node.more > 0) ? " There are more edges than are drawn." : "";
   put(byId("picture-note"), trace.picture.length === 1 ? "The server has no edges here to draw." : [
     trace.notice ? "Colours are the silos that truly hold the edges, which is private." : "Colours are the server’s guess of the silo that holds each edge.",
-    " Numbers are ranks, and the thick line leads to the first.", more]);
+    " Numbers are ranks. Only some of the edges are drawn."]);
   draw();
 }
 

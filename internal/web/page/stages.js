@@ -23,14 +23,19 @@ function silosStage({ answers: [best], walks, gold, notice }) {
   return [
     walk(best.walk), note(walks),
     missed && [html("h3", {}, "The way to the gold answer"), walk(gold.walk)],
-    !notice && best.walk.length > 0 && note("The server has no relations, and its silos are guesses."),
+    !notice && best.walk.length > 0 && note("The server is told no relations. The silos are its guesses."),
   ];
 }
+
+const namedGold = 5;
+const goldAnswer = ({ entity, place, in_graph }, i) =>
+  [i > 0 && ", ", name(entity), html("span", { class: "note" }, ` (${place ? `rank\u00a0${place}` : in_graph ? "not a candidate" : "not in the graph"})`)];
 
 function candidatesStage({ candidates, entities, filter, gold }) {
   return [
     html("p", {}, html("b", { class: "figure" }, number(candidates)), ` of ${number(entities)} entities`),
     gold && html("p", {}, html("b", { class: "figure" }, number(gold.covered)), ` of ${count(gold.answers.length, "gold answer")} covered`),
+    gold && html("p", { class: "golds" }, gold.answers.slice(0, namedGold).map(goldAnswer), gold.answers.length > namedGold && ", …"),
     note(filter),
   ];
 }
@@ -55,10 +60,9 @@ function verdict({ outcome, verdict, rank, metrics, set }) {
 
 export function showStages(trace) {
   put(byId("before"),
-    stage(1, "Topic", html("p", {}, html("b", { id: "topic", class: "figure" }, name(trace.topic))), note(`Entity ${trace.topic_id}`)),
+    stage(1, "Topic", html("p", {}, html("b", { id: "topic", class: "figure" }, name(trace.topic)), " ", html("span", { class: "note" }, `entity\u00a0${trace.topic_id}`))),
     stage(2, "Across the silos", silosStage(trace)),
-    stage(3, "Candidates", candidatesStage(trace)));
-  put(byId("after"),
-    stage(4, "Fusion", note(trace.fusion), note(trace.ranking)),
-    stage(5, "Answers", answersStage(trace)));
+    stage(3, "Candidates", candidatesStage(trace)),
+    stage(4, "Fusion", note(trace.fusion), note(trace.ranking)));
+  put(byId("after"), stage(5, "Answers", answersStage(trace)));
 }
