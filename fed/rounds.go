@@ -33,9 +33,11 @@ type Round struct {
 
 // A Tally says how much of secure fusion a View holds.
 type Tally struct {
-	Format int   `json:"format"`
-	Rounds int   `json:"rounds"`
-	Kept   int   `json:"kept"`
+	Format int `json:"format"`
+	Rounds int `json:"rounds"`
+	Kept   int `json:"kept"`
+	// Missed counts the rounds that were dropped although they had a new topic.
+	Missed int   `json:"missed"`
 	Bytes  int64 `json:"bytes"`
 
 	topics  map[int32]bool // of the kept rounds
@@ -93,6 +95,8 @@ func (t *Tally) begin(limits roundLimits, topics []int32) {
 		for _, topic := range topics {
 			t.topics[topic] = true
 		}
+	} else if novel {
+		t.Missed++
 	}
 }
 

@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 
+	"github.com/fedpriv/fedpriv/attacks/insider"
 	"github.com/fedpriv/fedpriv/fed"
 )
 
@@ -17,8 +18,48 @@ func InsiderTargets(plan fed.Plan) []string {
 	return nil
 }
 
-// Inside measures what the silo whose View this is can tell of each other silo's triples.
-func Inside(_ context.Context, own *fed.View, _ []Silo) ([]Result, error) {
-	_, err := own.Returned()
-	return nil, err
+// Inside measures what the silo whose View this is can tell of each other silo's
+// triples, and then the same on noise. Pairs that it holds itself are not scored.
+func Inside(ctx context.Context, own *fed.View, silos []Silo) ([]Result, error) {
+	targets := InsiderTargets(own.Plan)
+	if targets == nil {
+		return nil, nil
+	}
+	if err := checkTruths(own, silos); err != nil {
+		return nil, err
+	}
+	evidence, err := insider.Read(own)
+	if err != nil {
+		return nil, err
+	}
+	heading := Result{
+		Target: targets[0], Adversary: Insider(own.Party), Knowledge: string(insider.Knowledge),
+		Known: len(evidence.Own.Triples), Notes: retentionNotes(own.Secure),
+	}
+	if own.Plan.Exchange == "dense" && own.Plan.QA.TunesRows() {
+		heading.note("the View kept only the last rows that came back; a silo that kept every epoch's could find more")
+	}
+	var results []Result
+	for _, control := range []bool{false, true} {
+		if control {
+			heading, evidence.Rounds, evidence.Returned = noiseHeading(heading), noiseRounds(evidence.Evidence), noiseReturned(evidence.Returned)
+		}
+		findings, err := insider.Run(ctx, evidence)
+		if err != nil {
+			return nil, err
+		}
+		scored, err := inquest{heading, evidence.Evidence, own.Secure, silos, evidence.Own.Triples}.judge(ctx, findings)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, scored...)
+	}
+	return results, nil
+}
+
+// noiseReturned has noise come back in place of some of the rows.
+func noiseReturned(r fed.Returned) fed.Returned {
+	const enough = 4000
+	n := min(enough, len(r.Entities))
+	return fed.Returned{Entities: r.Entities[:n], Sent: r.Sent.Slice(0, n), Back: gaussian(n, r.Back.Cols, generator(forNoise))}
 }
