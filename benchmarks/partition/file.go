@@ -52,7 +52,7 @@ func loadPlan(spec string) (*plan, error) {
 // parse works on nodes, which keep the order of the silos, their lines, and
 // names such as 1e3 or 007 as they were written.
 func (p *plan) parse(root *yaml.Node) error {
-	if root.Kind != yaml.MappingNode && root.Tag != "!!null" {
+	if root.Kind != yaml.MappingNode {
 		return p.errorf(root.Line, "expected silos and their relations; %s", shape)
 	}
 	names := make(nameSet)

@@ -181,7 +181,7 @@ func TestRealPresets(t *testing.T) {
 }
 
 func FuzzPlan(f *testing.F) {
-	for _, seed := range []string{"a: [r, s*]\nb: rest\n", "a: &x [r]\nb: *x\n---\n", "? [a]\n: {b: c}\n", "!!null [a, r]"} {
+	for _, seed := range []string{"a: [r, s*]\nb: rest\n", "a: &x [r]\nb: *x\n---\n", "? [a]\n: {b: c}\n", "!!null [a]"} {
 		f.Add([]byte(seed))
 	}
 	facts := factsOf("r s t")
