@@ -1,6 +1,7 @@
 package fed
 
 import (
+	"cmp"
 	"bufio"
 	"bytes"
 	"os"
@@ -125,9 +126,9 @@ func FuzzReceivers(f *testing.F) {
 			return l, first
 		}
 		l, first := open()
-		if rows, ids, err := l.receiveRows(first, entities); err == nil {
-			require.Len(t, rows.Data, rows.Rows*rows.Cols)
-			require.True(t, ids == nil && rows.Rows == entities || len(ids) == rows.Rows)
+		values := 0
+		if ids, err := l.receiveRows(first, entities, func(chunk []float32) error { values += len(chunk); return nil }); err == nil {
+			require.Equal(t, cmp.Or(len(ids), entities)*int(first.GetRows().GetWidth()), values)
 			require.Subset(t, everyID(entities), ids)
 		}
 		l, first = open()

@@ -173,38 +173,30 @@ func (l link) sendRows(rows matrix.Matrix, ids []int32) error {
 	})
 }
 
-// receiveRows returns what sendRows sent.
-func (l link) receiveRows(first *wire.Message, entities int) (rows matrix.Matrix, ids []int32, err error) {
-	width, model := int(first.GetRows().GetWidth()), l.view.Plan.KGE
+// receiveRows hands take the values that sendRows sent, a checked chunk at a time, and returns the rows' ids.
+func (l link) receiveRows(first *wire.Message, entities int, take func(values []float32) error) (ids []int32, err error) {
+	width, model, values := int(first.GetRows().GetWidth()), l.view.Plan.KGE, 0
 	err = l.receiveChunks(first, "rows", func(m *wire.Message) error {
 		chunk := m.GetRows()
-		switch {
+		switch values += len(chunk.Values); {
 		case width < 1 || width > maxWidth || int(chunk.Width) != width || len(chunk.Values)%width != 0:
 			return fmt.Errorf("%d values are not rows of width %d (the limit is %d)", len(chunk.Values), chunk.Width, maxWidth)
 		case width%(model.Width()/model.Dim) != 0:
 			return fmt.Errorf("rows of width %d are not whole coordinates of %s", width, model.Model)
-		case len(rows.Data)+len(chunk.Values) > entities*width || len(ids)+len(chunk.Ids) > entities:
+		case values > entities*width || len(ids)+len(chunk.Ids) > entities:
 			return fmt.Errorf("more rows than the %d entities", entities)
 		case !finite(chunk.Values):
 			return errors.New("a row holds NaN or infinity")
 		case !allBelow(entities, chunk.Ids):
 			return fmt.Errorf("a row's id is not among the %d entities", entities)
 		}
-		if rows.Data == nil && len(chunk.Ids) == 0 {
-			// The width is the peer's word, and must not alone be able to exhaust memory.
-			rows.Data = make([]float32, 0, min(entities*width, 1<<26))
-		}
-		rows.Data, ids = append(rows.Data, chunk.Values...), append(ids, chunk.Ids...)
-		return nil
+		ids = append(ids, chunk.Ids...)
+		return take(chunk.Values)
 	})
-	if err != nil {
-		return rows, nil, err
+	if due := cmp.Or(len(ids), entities); err == nil && values != due*width {
+		err = fmt.Errorf("got %d rows where %d were due", values/width, due)
 	}
-	rows.Rows, rows.Cols = len(rows.Data)/width, width
-	if due := cmp.Or(len(ids), entities); rows.Rows != due {
-		return rows, nil, fmt.Errorf("got %d rows where %d were due", rows.Rows, due)
-	}
-	return rows, ids, nil
+	return ids, err
 }
 
 func finite(values []float32) bool {

@@ -1,13 +1,16 @@
 package fed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/fedpriv/fedpriv/crypto/securesum"
 	"github.com/fedpriv/fedpriv/fed/wire"
+	"github.com/fedpriv/fedpriv/internal/store"
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
@@ -19,13 +22,7 @@ var fusions = []string{"concat", "secure", "mean"}
 func (c *council) collectRows() error {
 	switch c.view.Plan.Fusion {
 	case "concat":
-		return c.each(func(_ int, silo link) error {
-			rows, err := c.askRows(silo)
-			if err != nil {
-				return err
-			}
-			return c.view.keepUpload(silo.peer, rows)
-		})
+		return c.each(func(_ int, silo link) error { return c.collectUpload(silo) })
 	case "mean":
 		total := matrix.New(c.view.Entities.Len(), c.view.Plan.KGE.Width())
 		if err := c.start(&wire.Request{Kind: wire.Request_MEAN}); err != nil {
@@ -39,16 +36,30 @@ func (c *council) collectRows() error {
 	return c.await(wire.Request_COLUMNS)
 }
 
-func (c *council) askRows(silo link) (matrix.Matrix, error) {
+// collectUpload streams a silo's rows to disk, so that the server holds none while the silos still hold theirs.
+func (c *council) collectUpload(silo link) error {
 	first, err := silo.ask(wire.Request_ROWS)
 	if err != nil {
-		return matrix.Matrix{}, err
+		return err
 	}
-	rows, ids, err := silo.receiveRows(first, c.view.Entities.Len())
+	var errReceiving error
+	err = store.Write(c.view.rowsPath(silo.peer), func(w io.Writer) error {
+		add, err := matrix.Begin(w, rowsKey, c.view.Entities.Len(), int(first.GetRows().GetWidth()))
+		if err != nil {
+			return err
+		}
+		errReceiving = c.receiveAllRows(silo, first, add)
+		return errReceiving
+	})
+	return cmp.Or(errReceiving, err)
+}
+
+func (c *council) receiveAllRows(silo link, first *wire.Message, take func(values []float32) error) error {
+	ids, err := silo.receiveRows(first, c.view.Entities.Len(), take)
 	if err == nil && ids != nil {
 		err = errors.New("it sent some rows where all were due")
 	}
-	return rows, err
+	return err
 }
 
 // returnRows sends each silo the given rows of its columns, or all if ids is nil.
@@ -69,9 +80,20 @@ func (c *council) returnRows(fused []matrix.Matrix, ids [][]int32) error {
 // silos hold the rows between epochs.
 func (c *council) fetchRowsAgain(fused []matrix.Matrix) error {
 	return c.each(func(i int, silo link) error {
-		rows, err := c.askRows(silo)
-		if err == nil && !slices.Equal(rows.Data, fused[i%len(fused)].Data) {
-			err = errors.New("it did not send back the rows that it was given")
+		first, err := silo.ask(wire.Request_ROWS)
+		if err != nil {
+			return err
+		}
+		given, errOther := fused[i%len(fused)].Data, errors.New("it did not send back the rows that it was given")
+		err = c.receiveAllRows(silo, first, func(values []float32) error {
+			if len(values) > len(given) || !slices.Equal(values, given[:len(values)]) {
+				return errOther
+			}
+			given = given[len(values):]
+			return nil
+		})
+		if err == nil && len(given) > 0 {
+			return errOther
 		}
 		return err
 	})
@@ -93,7 +115,11 @@ func (r *siloRun) upload(ctx context.Context) error {
 	if err := r.release(ctx); err != nil {
 		return err
 	}
-	return r.server.sendRows(r.rows, nil)
+	err := r.server.sendRows(r.rows, nil)
+	if !r.plan.ReturnsRows() {
+		r.rows, r.spent = matrix.Matrix{}, true // a server in the same process needs the room
+	}
+	return err
 }
 
 func (r *siloRun) contributeToMean(ctx context.Context) error {
@@ -105,12 +131,16 @@ func (r *siloRun) contributeToMean(ctx context.Context) error {
 }
 
 func (r *siloRun) takeRows(first *wire.Message) error {
-	rows, ids, err := r.server.receiveRows(first, r.rows.Rows)
-	if err != nil {
-		return err
-	}
+	rows := matrix.Matrix{Cols: int(first.GetRows().GetWidth())}
 	if rows.Cols != r.rows.Cols {
 		return fmt.Errorf("rows of width %d came back for rows of width %d", rows.Cols, r.rows.Cols)
+	}
+	ids, err := r.server.receiveRows(first, r.rows.Rows, func(values []float32) error {
+		rows.Data, rows.Rows = append(rows.Data, values...), rows.Rows+len(values)/rows.Cols
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if r.returned == nil {
 		if err := r.view.keepUpload(sentName, r.rows); err != nil {

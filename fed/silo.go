@@ -61,6 +61,7 @@ type siloRun struct {
 
 	source   *source       // nil until there is a vocabulary
 	rows     matrix.Matrix // the released rows, with what came back applied
+	spent    bool          // the rows were uploaded and dropped
 	returned []int32
 	columns  *ownColumns
 }
@@ -164,7 +165,7 @@ func (r *siloRun) handle(ctx context.Context, m *wire.Message) error {
 		return r.takeVocabulary(m)
 	case request == wire.Request_EDGES && lists && plan.Union == "plain":
 		return r.sendEdges(ctx)
-	case request == wire.Request_ROWS && training && (plan.Fusion == "concat" || len(r.returned) == r.view.Entities.Len()):
+	case request == wire.Request_ROWS && training && !r.spent && (plan.Fusion == "concat" || len(r.returned) == r.view.Entities.Len()):
 		return r.upload(ctx) // under another fusion, only to echo a whole matrix of the server's
 	case request == wire.Request_MEAN && training && plan.Fusion == "mean" && hasKeys && r.rows.Data == nil:
 		return r.contributeToMean(ctx)

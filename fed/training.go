@@ -126,13 +126,13 @@ func (r *serverRun) returnTunedRows(tuned []matrix.Matrix) error {
 	}
 	changed := make([][]int32, len(tuned))
 	if r.Plan.QA.TunesRows() {
-		original, err := r.View.fusedRows()
-		if err != nil {
-			return err
-		}
 		for i, rows := range tuned {
+			original, err := r.View.unitRows(r.Plan.Silos[i])
+			if err != nil {
+				return err
+			}
 			changed[i] = slices.DeleteFunc(everyID(rows.Rows), func(id int32) bool {
-				return slices.Equal(rows.Row(int(id)), original[i].Row(int(id)))
+				return slices.Equal(rows.Row(int(id)), original.Row(int(id)))
 			})
 			if err := r.View.keepSome(tunedName(i), changed[i], rows.Gather(changed[i])); err != nil {
 				return err
@@ -169,16 +169,21 @@ func (c *council) knowledge() (known qa.Knowledge, err error) {
 // silo, or under mean fusion one for all.
 func (v *View) fusedRows() (fused []matrix.Matrix, err error) {
 	for _, silo := range v.Plan.Silos {
-		upload, err := v.Upload(silo)
+		rows, err := v.unitRows(silo)
 		if err != nil {
 			return nil, err
 		}
-		normalize(upload.Rows)
-		if fused = append(fused, upload.Rows); v.Plan.Fusion == "mean" {
+		if fused = append(fused, rows); v.Plan.Fusion == "mean" {
 			break
 		}
 	}
 	return fused, nil
+}
+
+func (v *View) unitRows(silo string) (matrix.Matrix, error) {
+	upload, err := v.Upload(silo)
+	normalize(upload.Rows)
+	return upload.Rows, err
 }
 
 func normalize(rows matrix.Matrix) {

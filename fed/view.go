@@ -134,8 +134,10 @@ func (v *View) finish() error {
 const rowsKey = "rows"
 
 func (v *View) keepUpload(silo string, rows matrix.Matrix) error {
-	return store.WriteTensors(v.path(silo+".safetensors"), store.Tensors{rowsKey: rows})
+	return store.WriteTensors(v.rowsPath(silo), store.Tensors{rowsKey: rows})
 }
+
+func (v *View) rowsPath(silo string) string { return v.path(silo + ".safetensors") }
 
 // sumName stands in place of a silo's for the one matrix that mean fusion leaves.
 const sumName = "sum"
@@ -143,10 +145,10 @@ const sumName = "sum"
 // Upload returns a silo's rows from the server's View. Under mean fusion all
 // that the server has of them is their sum with the other silos'.
 func (v *View) Upload(silo string) (Upload, error) {
-	path := v.path(silo + ".safetensors")
+	path := v.rowsPath(silo)
 	switch v.Plan.Fusion {
 	case "mean":
-		path = v.path(sumName + ".safetensors")
+		path = v.rowsPath(sumName)
 	case "secure":
 		return Upload{}, input.Errorf("under fusion secure the server was given no rows")
 	}

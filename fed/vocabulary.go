@@ -39,7 +39,8 @@ func (c *council) agreeVocabulary(declared []string) error {
 		}
 		names = slices.Concat(own...)
 	}
-	if err := c.view.keepVocabulary(graph.NewVocabulary(names)); err != nil {
+	entities := graph.NewVocabulary(names)
+	if err := cmp.Or(c.view.Plan.checkMemory("the server", entities.Len(), c.view.Plan.serverBytes(entities.Len())), c.view.keepVocabulary(entities)); err != nil {
 		return err
 	}
 	if err := c.each(func(_ int, silo link) error { return silo.sendNames(c.view.Entities.Names()) }); err != nil {
@@ -117,7 +118,8 @@ func (r *siloRun) takeVocabulary(first *wire.Message) error {
 		return refuse("a declared vocabulary that is not the one that this silo was given with --entities")
 	}
 	entries, err := r.spellings()
-	if err != nil {
+	// The silo's own triples are left out, lest a server count them by asking for ever longer rows.
+	if err := cmp.Or(err, r.plan.checkMemory("this silo", entities.Len(), r.plan.siloBytes(entities.Len()))); err != nil {
 		return err
 	}
 	if r.plan.Align {

@@ -30,6 +30,22 @@ func Write(w io.Writer, tensors map[string]Matrix) error {
 	return safetensors.SerializeToWriter(views, nil, w)
 }
 
+// Begin starts a safetensors file of one matrix. The caller gives add all its values, in order.
+func Begin(w io.Writer, name string, rows, cols int) (add func(values []float32) error, err error) {
+	return func(values []float32) error {
+		_, err := w.Write(littleEndian(values))
+		return err
+	}, safetensors.SerializeToWriter(map[string]promised{name: {uint64(rows), uint64(cols)}}, nil, w)
+}
+
+// A promised tensor has a place in the header, and no data yet.
+type promised struct{ rows, cols uint64 }
+
+func (promised) DType() safetensors.DType { return safetensors.F32 }
+func (p promised) Shape() []uint64        { return []uint64{p.rows, p.cols} }
+func (promised) Data() []byte             { return nil }
+func (p promised) DataLen() uint64        { return p.rows * p.cols * safetensors.F32.Size() }
+
 // ReadFile reads the matrices of a safetensors file or, if the path ends in
 // .npy, a NumPy array under the key "". Floating-point numbers of 16, 32 and
 // 64 bits all become float32, and a tensor of rank one becomes one row.

@@ -34,10 +34,13 @@ type path struct {
 	steps  matrix.Matrix // the network's output for each step in lists
 	trees  []walkTree
 	taught matrix.Matrix // the features of the steps that a batch teaches about
+
+	stepGradients *learn.SparseRows
 }
 
 func newPath(b blueprint) Ranker {
 	p := &path{blueprint: b, features: newFeatures(b), memory: newMemory(b), lists: newBatchLists(b.Neighbours)}
+	p.stepGradients = learn.NewSparseRows(0, b.StepWidth)
 	p.reader = newReader(b, &p.weights, b.StepWidth+walkTraits)
 	p.network = p.weights.MLP("step", []int{p.features.width(), b.StepWidth, b.StepWidth}, 0, b.random)
 	p.masks = matrix.Matrix{Rows: 1 << 8, Cols: p.features.width(), Data: slices.Repeat([]float32{1}, p.features.width()<<8)}
@@ -112,7 +115,8 @@ func (p *path) Gradient(batch []Example) (loss, squaredLength float32, err error
 	p.reader.backward(wantsGradient)
 
 	// Few steps carry any gradient, so the network runs again on those alone.
-	stepGradients := learn.NewSparseRows(p.steps.Rows, p.StepWidth)
+	stepGradients := p.stepGradients
+	stepGradients.Restart(p.steps.Rows)
 	p.memory.gradients.Reset()
 	for i := range batch {
 		loss += share * losses[i]

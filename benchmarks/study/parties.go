@@ -23,11 +23,14 @@ func (l Lab) assemble(s Settings, dir string) (*fed.Server, []*fed.Silo, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	plan := server.Plan
+	if err := corpus.extent(plan).fits(plan.Settings); err != nil {
+		return nil, nil, err
+	}
 	digests, err := s.digests()
 	if err != nil {
 		return nil, nil, err
 	}
-	plan := server.Plan
 	var silos []*fed.Silo
 	for _, share := range corpus.Silos {
 		if slices.Contains(plan.Silos, share.Name) {
@@ -59,6 +62,24 @@ func (l Lab) newServer(s Settings, corpus *Corpus, dir string) (*fed.Server, err
 		server.Entities = corpus.vocabulary().Names()
 	}
 	return server, err
+}
+
+// An extent is what of a corpus decides how much memory a run takes.
+type extent struct {
+	silos             []string
+	entities, triples int
+}
+
+func (c *Corpus) extent(plan fed.Plan) extent {
+	e := extent{silos: plan.Silos, entities: c.vocabulary().Len()}
+	for _, silo := range c.Silos {
+		e.triples += len(silo.Facts)
+	}
+	return e
+}
+
+func (e extent) fits(s fed.Settings) error {
+	return fed.Plan{Settings: s, Silos: e.silos}.CheckSimulation(e.entities, e.triples)
 }
 
 func siloFolders(run string, plan fed.Plan) []string {

@@ -27,6 +27,9 @@ func (l Lab) Preview(ctx context.Context, s Settings) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := corpus.extent(plan).fits(plan.Settings); err != nil {
+		return nil, err
+	}
 	silo := &fed.Silo{Name: plan.Silos[0], Facts: corpus.Silos[0].Facts, Declared: corpus.Declared, Progress: l.Progress}
 	if err := s.drawSecret(silo); err != nil {
 		return nil, err

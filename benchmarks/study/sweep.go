@@ -128,7 +128,7 @@ func planSweep(choices Choices, out string, options SweepOptions) (*plannedSweep
 	}
 	sweep := &plannedSweep{record: sweepRecord{Format: sweepFormat, Attacks: !options.NoAttack}}
 	var digests []string
-	checked := map[string][]string{}
+	checked := map[string]extent{}
 	for i, cell := range grid {
 		s, silos, err := checkCell(cell, checked)
 		if err != nil {
@@ -175,8 +175,8 @@ func cellName(index int, cell Choices, varied []string) string {
 }
 
 // checkCell resolves a cell, reads its data, and holds that against what else
-// names silos and relations. checked keeps the silos of the data read so far.
-func checkCell(cell Choices, checked map[string][]string) (s Settings, silos []string, err error) {
+// names silos and relations. checked keeps the extent of the data read so far.
+func checkCell(cell Choices, checked map[string]extent) (s Settings, silos []string, err error) {
 	if s, err = cell.One(); err != nil {
 		return s, nil, err
 	}
@@ -187,16 +187,18 @@ func checkCell(cell Choices, checked map[string][]string) (s Settings, silos []s
 		return s, nil, err
 	}
 	key := fmt.Sprint(s.Data, s.OnlySilo, s.Pipeline.Enrich, s.Pipeline.Rules, s.Pipeline.Sigma.Each)
-	if silos, done := checked[key]; done {
-		return s, silos, nil
+	if _, done := checked[key]; !done {
+		corpus, err := s.Data.Load()
+		if err != nil {
+			return s, nil, err
+		}
+		plan, err := s.plan(corpus)
+		if err != nil {
+			return s, nil, err
+		}
+		checked[key] = corpus.extent(plan)
 	}
-	corpus, err := s.Data.Load()
-	if err != nil {
-		return s, nil, err
-	}
-	plan, err := s.plan(corpus)
-	checked[key] = plan.Silos
-	return s, plan.Silos, err
+	return s, checked[key].silos, checked[key].fits(s.Pipeline)
 }
 
 // digest identifies a run by its settings and the contents of its files.

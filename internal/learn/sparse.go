@@ -35,6 +35,12 @@ func (s *SparseRows) Reset() {
 	s.rows, s.values.Data = s.rows[:0], s.values.Data[:0]
 }
 
+// Restart is Reset for a table that now has so many rows.
+func (s *SparseRows) Restart(rows int) {
+	s.Reset()
+	s.slotOf = append(s.slotOf, make([]int32, max(0, rows-len(s.slotOf)))...)
+}
+
 // Has reports whether a row has been touched.
 func (s *SparseRows) Has(row int32) bool { return s.slotOf[row] != 0 }
 
