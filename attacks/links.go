@@ -16,5 +16,5 @@ func (e *Evidence) Multiplies() bool { return e.geometry.multiplies }
 // Directed reports whether a link differs from its reverse.
 func (e *Evidence) Directed() bool { return e.geometry.isComplex || !e.geometry.multiplies }
 
-// Likeness returns the cosine of a pair's rows, with type and popularity played down.
-func (e *Evidence) Likeness(p Pair) float32 { return dot(e.whitened.rows(), p) }
+// Likeness returns the cosine of a pair's rows in what a relation leaves unchanged.
+func (e *Evidence) Likeness(p Pair) float32 { return dot(e.content.rows(), p) }

@@ -41,6 +41,8 @@ func (s space) centresOf(groups []group) *centres {
 	return s.newCentres(means)
 }
 
+func (c *centres) kinds() int { return len(c.offsets) / 2 }
+
 // fit returns each link's fit to each centre.
 func (c *centres) fit(links matrix.Matrix) matrix.Matrix {
 	fits := matrix.New(links.Rows, len(c.offsets))
@@ -68,31 +70,46 @@ func (c *centres) label(guesses []attacks.Guess) {
 	})
 }
 
-// cluster runs k-means on the links of some pairs, whichever way each is read.
-func (s space) cluster(pairs []attacks.Pair) (*centres, []group) {
-	const rounds, leastSize = 12, 20
+// cluster finds relations among some pairs. It returns the centres of its many
+// first clusters, and those of the few that are left after merging.
+func (s space) cluster(pairs []attacks.Pair) (fine, merged *centres) {
+	const leastSize, firstRounds, laterRounds, merges = 20, 10, 3, 3
+	pairs = s.sample(pairs)
 	links := s.links(pairs)
 	var means [][]float32
 	for _, i := range newRandom().Perm(len(pairs))[:min(mostClusters, 1+len(pairs)/leastSize)] {
 		means = append(means, links.Row(i))
 	}
-	c, groups := s.newCentres(means), []group(nil)
+	groups := s.newCentres(means).settle(pairs, links, firstRounds)
+	fine = s.centresOf(groups)
+	for range merges - 1 {
+		groups = s.centresOf(s.merge(groups)).settle(pairs, links, laterRounds)
+	}
+	return fine, s.centresOf(s.merge(groups))
+}
+
+// settle runs k-means from these centres, whichever way each pair is read.
+func (c *centres) settle(pairs []attacks.Pair, links matrix.Matrix, rounds int) (groups []group) {
 	for range rounds {
-		fits, members := c.fit(links), make([][]attacks.Pair, len(c.offsets)/2)
+		fits, sums := c.fit(links), matrix.New(len(c.offsets), links.Cols)
+		members := make([][]attacks.Pair, c.kinds())
 		for i, p := range pairs {
 			nearest := greatest(fits.Row(i))
 			if nearest%2 == 1 {
 				p = reversed(p)
 			}
 			members[nearest/2] = append(members[nearest/2], p)
+			kernel.Axpy(1, links.Row(i), sums.Row(nearest))
 		}
 		groups = nil
-		for _, pairs := range members {
-			if pairs != nil {
-				groups = append(groups, s.newGroup(pairs))
+		for kind, own := range members {
+			if forward, backward := sums.Row(2*kind), sums.Row(2*kind+1); own != nil {
+				c.space.Reverse(backward)
+				kernel.Combine(forward, 1/float32(len(own)), forward, 1/float32(len(own)), backward)
+				groups = append(groups, group{own, forward})
 			}
 		}
-		c = s.centresOf(groups)
+		c = c.space.centresOf(groups)
 	}
-	return c, groups
+	return groups
 }

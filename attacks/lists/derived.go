@@ -17,7 +17,7 @@ func (q *inquiry) weighDerived(scores []float32) {
 			some := thin(q.web.Of(int32(entity)), mostNeighbours)
 			for i, a := range some {
 				for _, b := range some[:i] {
-					if q.Lists(attacks.Pair{Head: a, Tail: b}) {
+					if q.lists(attacks.Pair{Head: a, Tail: b}) {
 						closed[entity] += 2 / float32(len(some)*(len(some)-1))
 					}
 				}
@@ -44,7 +44,7 @@ func (q *inquiry) common(p attacks.Pair) (shared []int32) {
 		p = reversed(p)
 	}
 	for _, other := range q.web.First(p.Head, most) {
-		if q.Lists(attacks.Pair{Head: other, Tail: p.Tail}) {
+		if q.lists(attacks.Pair{Head: other, Tail: p.Tail}) {
 			shared = append(shared, other)
 		}
 	}

@@ -2,7 +2,7 @@
 // out which listed pairs are true, which silo holds each, and under which
 // relation.
 //
-// Start with [Read] and [Attribute]. An attack sees only its [Evidence], and
+// Start with [Read], and then [Blind] or [Attribute]. An attack sees only its [Evidence], and
 // package score measures it. docs/attacks-lists.md explains each attack.
 package lists
 
@@ -76,6 +76,11 @@ func (e *Evidence) Validate() error {
 	for i, edge := range e.Edges {
 		if a, b := edge.Ends(); unknown(a) || unknown(b) || a >= b || i > 0 && e.Edges[i-1] >= edge {
 			return input.Errorf("edge %d, from %d to %d, is out of order or does not join two of the %d entities; give distinct edges, sorted", i+1, a, b, e.Entities)
+		}
+	}
+	for i, edges := range e.Plain {
+		if !slices.IsSorted(edges) || slices.ContainsFunc(edges, func(edge graph.Edge) bool { return !e.lists(pairOf(edge)) }) {
+			return input.Errorf("silo %q sent edges that are out of order or not in the union; sort them, and unite all the silos'", e.Plan.Silos[i])
 		}
 	}
 	for i, names := range e.Names {

@@ -44,7 +44,7 @@ func open(ctx context.Context, e *Evidence) (*inquiry, error) {
 }
 
 // Blind gives each edge a silo, a kind and a direction, with no side knowledge.
-// It goes by the rows if there are any, and by the graph's shape if not.
+// It goes by the graph's shape, unless there are rows that say more.
 func Blind(ctx context.Context, e *Evidence) (*Finding, error) {
 	q, err := open(ctx, e)
 	if err != nil {
@@ -69,8 +69,7 @@ func Blind(ctx context.Context, e *Evidence) (*Finding, error) {
 		}
 		f.Triples = append(f.Triples, guesses)
 	}
-	if len(e.Uploads) == 0 {
-		f.readShape()
+	if f.readShape(); len(e.Uploads) == 0 {
 		return f, ctx.Err()
 	}
 	return f, f.readRows()
@@ -89,8 +88,8 @@ func (e *Evidence) index(p attacks.Pair) (int, bool) {
 	return slices.BinarySearch(e.Edges, graph.NewEdge(p.Head, p.Tail))
 }
 
-// Lists reports whether a pair is on the lists.
-func (e *Evidence) Lists(p attacks.Pair) bool {
+// lists reports whether a pair is on the lists.
+func (e *Evidence) lists(p attacks.Pair) bool {
 	_, listed := e.index(p)
 	return listed
 }

@@ -70,10 +70,8 @@ func (q *inquiry) possibleHolders() matrix.Matrix {
 	possible := matrix.New(len(q.Edges), len(q.Plan.Silos))
 	for silo, edges := range q.Plain {
 		for _, edge := range edges {
-			a, b := edge.Ends()
-			if i, listed := q.index(attacks.Pair{Head: a, Tail: b}); listed {
-				possible.Row(i)[silo] = 1
-			}
+			i, _ := q.index(pairOf(edge))
+			possible.Row(i)[silo] = 1
 		}
 	}
 	named := matrix.New(q.Entities, possible.Cols)

@@ -3,9 +3,9 @@ package lists
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/fedpriv/fedpriv/attacks"
+	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
 // tiny keeps a zero from dividing.
@@ -17,7 +17,15 @@ const batch = 1024
 func log[T int | int32 | float32](x T) float32 { return float32(math.Log(float64(x))) }
 
 // greatest returns the index of the first of the greatest values.
-func greatest[T int | float32](values []T) int { return slices.Index(values, slices.Max(values)) }
+func greatest(values []float32) (best int) {
+	most := values[0]
+	for i, value := range values {
+		if value > most {
+			best, most = i, value
+		}
+	}
+	return best
+}
 
 // thin returns at most limit of the items, evenly spaced.
 func thin[T any](items []T, limit int) []T {
@@ -32,6 +40,11 @@ func thin[T any](items []T, limit int) []T {
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
 func reversed(p attacks.Pair) attacks.Pair { return attacks.Pair{Head: p.Tail, Tail: p.Head} }
+
+func pairOf(edge graph.Edge) (p attacks.Pair) {
+	p.Head, p.Tail = edge.Ends()
+	return p
+}
 
 func pairsOf(guesses []attacks.Guess) []attacks.Pair {
 	pairs := make([]attacks.Pair, len(guesses))

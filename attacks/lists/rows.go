@@ -22,10 +22,11 @@ func (f *Finding) readRows() error {
 		if len(guesses) == 0 {
 			continue
 		}
-		fine, groups := s.cluster(s.sample(pairsOf(guesses)))
+		fine, merged := s.cluster(pairsOf(guesses))
 		f.fine[silo], directed = fine, s.Directed()
-		s.centresOf(s.merge(groups)).label(guesses)
-		if !s.Multiplies() {
+		// Clusters that noise has made do not merge. The shape is then the better guide.
+		if s.noise < 0.5 || merged.kinds() < mostClusters/2 {
+			merged.label(guesses)
 			s.splitKinds(guesses)
 		}
 		if err := f.ctx.Err(); err != nil {
@@ -67,7 +68,7 @@ func (g group) backwards(s space) group {
 func (s space) merge(groups []group) []group {
 	enough := float32(0.8)
 	if s.Multiplies() {
-		enough = 0.25
+		enough = 0.25 * learn.Sqrt(1-s.noise)
 	}
 	agreement := s.agreement()
 	for {
@@ -96,6 +97,8 @@ func (s space) merge(groups []group) []group {
 // others'. A hub's noise does not average out of a mean difference, but its size
 // is public, so it is taken out of the products.
 func (s space) agreement() func(g group, others []group) []float32 {
+	// Slack lets short means agree: those of a symmetric relation, and those that k-means carved out of noise.
+	slack := (1-s.noise)/10 + 30*s.noise*s.noise/float32(s.Rows.Cols)
 	weights := make([]float32, s.Rows.Rows) // of each entity's row in one group's mean
 	products := func(g group, others ...group) (out []float32) {
 		for _, p := range g.pairs {
@@ -109,8 +112,7 @@ func (s space) agreement() func(g group, others []group) []float32 {
 				for _, p := range other.pairs {
 					shared += weights[p.Tail] - weights[p.Head]
 				}
-				// The tenth lets short means agree, such as a symmetric relation's.
-				product += (1-s.noise)/10 - s.noise*shared/float32(len(g.pairs)*len(other.pairs))
+				product += slack - s.noise*shared/float32(len(g.pairs)*len(other.pairs))
 			}
 			out = append(out, product)
 		}

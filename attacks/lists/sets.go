@@ -13,121 +13,131 @@ import (
 // Sets holds each entity's candidates as a topic, in order of id; nil if it was not asked about.
 type Sets [][]int32
 
-// A choice is a topic's guess at one of its neighbours.
-type choice struct {
-	attacks.Pair
-	score float32
+// A vote is a reason to believe in an edge.
+type vote struct {
+	edge   graph.Edge
+	weight float32
 }
 
 // Unfold guesses the direct edges, likeliest first, from nothing but candidate
 // sets that were made with one cap or two.
 //
-// A topic's set is the union of its neighbours' lists, so the topic picks a few
-// members whose lists cover the set and stay within it. At first their sets
-// stand in for their lists; after that, the lists that the last round's picks make.
+// A topic's set is the union of its neighbours' lists, so the topic votes for a
+// few members whose lists cover the set and stay within it. At first their sets
+// stand in for their lists; after that, the lists that the votes so far make.
 func (sets Sets) Unfold(ctx context.Context, caps []int) []attacks.Pair {
-	const rounds = 4
-	var choices []choice
+	const rounds, memory, believed, forgotten = 16, 0.3, 0.9, 0.1
+	rarity := make([]float32, len(sets))
+	for _, set := range sets {
+		for _, member := range set {
+			rarity[member]++
+		}
+	}
+	for entity, times := range rarity {
+		rarity[entity] = 1 / max(1, times) // a member of many sets says little about any
+	}
 	if len(caps) == 1 {
-		for topic, set := range sets {
-			for _, member := range set {
-				choices = append(choices, choice{attacks.Pair{Head: int32(topic), Tail: member}, 1})
+		return rankVotes(count(sets.cover(ctx, caps[0], rarity, 0, func(int32) []int32 { return nil })))
+	}
+	votes := count(sets.cover(ctx, caps[0], rarity, 0, func(entity int32) []int32 { return sets[entity] }))
+	even := slices.Repeat([]float32{1}, len(sets))
+	for range rounds {
+		var edges []graph.Edge
+		var kept []vote
+		for _, v := range votes {
+			if v.weight > believed {
+				edges = append(edges, v.edge)
+			}
+			if memory*v.weight > forgotten {
+				kept = append(kept, vote{v.edge, memory * v.weight})
 			}
 		}
-		return rankChoices(choices)
+		web := graph.NewNeighbours(len(sets), edges)
+		votes = count(append(kept, sets.cover(ctx, caps[0], even, 1, func(entity int32) []int32 { return web.First(entity, caps[1]) })...))
 	}
-	choices = sets.pick(ctx, caps[0], 0, func(entity int32) []int32 { return sets[entity] })
-	for range rounds {
-		edges := make([]graph.Edge, len(choices))
-		for i, c := range choices {
-			edges[i] = graph.NewEdge(c.Head, c.Tail)
-		}
-		web := graph.NewNeighbours(len(sets), graph.Union(edges))
-		choices = sets.pick(ctx, caps[0], 1, func(entity int32) []int32 { return web.First(entity, caps[1]) })
-	}
-	return rankChoices(choices)
+	return rankVotes(votes)
 }
 
-// pick lets every topic cover its set greedily, with at most limit lists. An
-// entry that falls outside the set costs a list so much.
-func (sets Sets) pick(ctx context.Context, limit int, cost float32, listOf func(int32) []int32) []choice {
-	const outside, open, covered = 0, 1, 2
+// cover lets every topic cover its set greedily, with at most limit members and
+// their lists. An entry gains a list its worth if it is in the set, less if it
+// is covered already, and loses it cost times its worth if it is outside.
+func (sets Sets) cover(ctx context.Context, limit int, worth []float32, cost float32, listOf func(int32) []int32) []vote {
+	const again = 0.6
 	size := max(batch, len(sets)/64)
-	picked := make([][]choice, (len(sets)+size-1)/size)
+	votes := make([][]vote, (len(sets)+size-1)/size)
 	parallel.Chunks(len(sets), size, func(lo, hi int) {
-		state := make([]uint8, len(sets))
-		gain := func(member int32) (gain, inside float32) {
-			var counts [3]float32
-			for _, entry := range listOf(member) {
-				counts[state[entry]]++
-			}
-			inside = counts[open] + counts[covered]
-			gain = counts[open] - cost*counts[outside] + inside/float32(4*len(state))
-			if state[member] == open {
-				gain++
-			}
-			return gain, (inside + 1) / (inside + counts[outside] + 2)
+		value := make([]float32, len(sets))
+		for entity := range value {
+			value[entity] = -cost * worth[entity]
 		}
-		var queue []choice
+		gain := func(member int32) float32 {
+			total := value[member]
+			for _, entry := range listOf(member) {
+				total += value[entry]
+			}
+			return total
+		}
+		take := func(entries ...int32) (fresh float32) {
+			for _, entry := range entries {
+				if value[entry] == worth[entry] {
+					fresh, value[entry] = fresh+1, again*worth[entry]
+				}
+			}
+			return fresh
+		}
+		var gains []float32
+		var members []int32
 		for topic := int32(lo); topic < int32(hi) && ctx.Err() == nil; topic++ {
 			for _, member := range sets[topic] {
-				state[member] = open
+				value[member] = worth[member]
 			}
-			state[topic], queue = covered, queue[:0]
+			take(topic)
+			gains, members = gains[:0], members[:0]
 			for _, member := range sets[topic] {
-				if g, _ := gain(member); member != topic && g > 0 {
-					queue = append(queue, choice{attacks.Pair{Head: topic, Tail: member}, g})
+				if g := gain(member); g > 0 && member != topic {
+					gains, members = append(gains, g), append(members, member)
 				}
 			}
-			// Gains only fall, so the last of the queue is the best if it stays last when weighed again.
-			slices.SortFunc(queue, byScore)
-			for taken := 0; len(queue) > 0 && taken < limit; {
-				c := queue[len(queue)-1]
-				queue = queue[:len(queue)-1]
-				var inside float32
-				if c.score, inside = gain(c.Tail); c.score < 1 {
+			for taken := 0; taken < min(limit, len(members)); {
+				// Gains only fall, so the greatest is still the greatest if it has not.
+				best := greatest(gains)
+				member, before := members[best], gains[best]
+				if gains[best] = gain(member); gains[best] < before {
 					continue
 				}
-				if at, _ := slices.BinarySearchFunc(queue, c, byScore); at < len(queue) {
-					queue = slices.Insert(queue, at, c)
-					continue
+				fresh := take(member) + take(listOf(member)...)
+				if fresh == 0 {
+					break
 				}
-				state[c.Tail] = covered
-				for _, entry := range listOf(c.Tail) {
-					state[entry] = min(covered, 2*state[entry])
-				}
-				picked[lo/size] = append(picked[lo/size], choice{c.Pair, inside * c.score / (c.score + 1)})
-				taken++
+				votes[lo/size] = append(votes[lo/size], vote{graph.NewEdge(topic, member), fresh / (fresh + 1)})
+				gains[best], taken = -float32(len(sets)), taken+1
 			}
 			for _, member := range sets[topic] {
-				state[member] = outside
+				value[member] = -cost * worth[member]
 			}
-			state[topic] = outside
 		}
 	})
-	return slices.Concat(picked...)
+	return slices.Concat(votes...)
 }
 
-func byScore(a, b choice) int { return cmp.Or(cmp.Compare(a.score, b.score), a.Compare(b.Pair)) }
-
-// rankChoices orders the chosen pairs by the sum of their two ends' scores.
-func rankChoices(choices []choice) []attacks.Pair {
-	for i, c := range choices {
-		choices[i].Pair = c.Unordered()
-	}
-	slices.SortStableFunc(choices, func(a, b choice) int { return a.Compare(b.Pair) })
-	var summed []choice
-	for _, c := range choices {
-		if last := len(summed) - 1; last >= 0 && summed[last].Pair == c.Pair {
-			summed[last].score += c.score
-		} else if c.Head != c.Tail {
-			summed = append(summed, c)
+// count adds up the votes for each edge.
+func count(votes []vote) (totals []vote) {
+	slices.SortFunc(votes, func(a, b vote) int { return cmp.Compare(a.edge, b.edge) })
+	for _, v := range votes {
+		if last := len(totals) - 1; last >= 0 && totals[last].edge == v.edge {
+			totals[last].weight += v.weight
+		} else {
+			totals = append(totals, v)
 		}
 	}
-	slices.SortFunc(summed, byScore)
-	ranked := make([]attacks.Pair, len(summed))
-	for i, c := range summed {
-		ranked[len(ranked)-1-i] = c.Pair
+	return totals
+}
+
+func rankVotes(votes []vote) []attacks.Pair {
+	slices.SortFunc(votes, func(a, b vote) int { return cmp.Compare(b.weight, a.weight) })
+	ranked := make([]attacks.Pair, len(votes))
+	for i, v := range votes {
+		ranked[i] = pairOf(v.edge)
 	}
 	return ranked
 }

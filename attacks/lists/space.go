@@ -11,21 +11,17 @@ import (
 // A space is the rows in which the server sees one silo's edges.
 type space struct {
 	*attacks.Evidence
-	noise float32 // the share of a row's squared length that the plan's σ makes up
+	noise float32 // the share of a row's squared length that is σ's, or other silos' in a sum
 }
 
 func (q *inquiry) examine(silo int) (space, error) {
-	upload, silos := q.Uploads[0], q.Plan.Silos
+	upload, terms := q.Uploads[0], len(q.Plan.Silos)
 	if len(q.Uploads) > 1 {
-		upload, silos = q.Uploads[silo], silos[silo:silo+1]
+		upload, terms = q.Uploads[silo], 1
 	}
 	e, err := attacks.Examine(q.ctx, upload)
-	s := space{Evidence: e}
-	for _, name := range silos {
-		sigma := q.Plan.UploadSigma(name)
-		s.noise += float32(1-1/(1+sigma*sigma*float64(upload.Rows.Cols))) / float32(len(silos))
-	}
-	return s, err
+	sigma := q.Plan.UploadSigma(q.Plan.Silos[silo])
+	return space{e, float32(1 - 1/(1+sigma*sigma*float64(upload.Rows.Cols))/float64(terms))}, err
 }
 
 // links returns each pair's link. Of a product only the direction counts.
@@ -37,19 +33,18 @@ func (s space) links(pairs []attacks.Pair) matrix.Matrix {
 	return links
 }
 
-// linkedness scores pairs by how linked they look. Products show that only
+// linkedness scores pairs by how linked they look. Products show that best
 // against the relations, which are sought among the likely pairs.
 func (s space) linkedness(pairs, likely []attacks.Pair) []float32 {
 	scores := make([]float32, len(pairs))
-	if !s.Multiplies() {
-		parallel.Chunks(len(pairs), batch, func(lo, hi int) {
-			for i := lo; i < hi; i++ {
-				scores[i] = s.Likeness(pairs[i])
-			}
-		})
-	} else if len(likely) > 0 {
-		_, groups := s.cluster(s.sample(likely))
-		s.centresOf(s.merge(groups)).each(pairs, func(i int, fits []float32) { scores[i] = fits[greatest(fits)] })
+	parallel.Chunks(len(pairs), batch, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			scores[i] = s.Likeness(pairs[i])
+		}
+	})
+	if s.Multiplies() && len(likely) > 0 {
+		_, merged := s.cluster(likely)
+		merged.each(pairs, func(i int, fits []float32) { scores[i] += fits[greatest(fits)] })
 	}
 	return scores
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/fedpriv/fedpriv/attacks"
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/matrix"
 )
 
-// splitKinds divides the kinds that hold several relations. Translations
-// between the same two types differ by less than the entities do. What gives
+// splitKinds divides the kinds that hold several relations. Relations
+// between the same two types may differ by less than the entities do. What gives
 // them away is that two edges of one entity tend to fall on opposite sides, as
 // a ship's captain and its navigator do; any other division keeps them together.
 func (s space) splitKinds(guesses []attacks.Guess) {
@@ -19,14 +20,14 @@ func (s space) splitKinds(guesses []attacks.Guess) {
 		for i, place := range kinds[kind] {
 			pairs[i] = guesses[place].Pair
 		}
-		isFar := s.divide(pairs)
-		if isFar == nil {
+		axis, middle := s.divide(pairs)
+		if axis == nil {
 			kind++
 			continue
 		}
 		var near, far []int
-		for _, place := range kinds[kind] {
-			if isFar(guesses[place].Pair) {
+		for i, value := range s.along(axis, pairs) {
+			if place := kinds[kind][i]; value > middle {
 				far, guesses[place].Kind = append(far, place), int32(len(kinds))
 			} else {
 				near = append(near, place)
@@ -36,45 +37,58 @@ func (s space) splitKinds(guesses []attacks.Guess) {
 	}
 }
 
-// divide returns the test that best parts the pairs into two relations, or nil if they seem to be one.
-func (s space) divide(pairs []attacks.Pair) (best func(attacks.Pair) bool) {
-	const axes, leastTwins, mostTwins, alike = 4, 100, 4000, 0.98
+// along returns the product of each pair's link with an axis.
+func (s space) along(axis []float32, pairs []attacks.Pair) (values []float32) {
+	for chunk := range slices.Chunk(pairs, batch) {
+		links := s.links(chunk)
+		for i := range links.Rows {
+			values = append(values, kernel.Dot(axis, links.Row(i)))
+		}
+	}
+	return values
+}
+
+// divide returns the axis and the point on it that best part the pairs into two
+// relations, or no axis if they seem to be one.
+func (s space) divide(pairs []attacks.Pair) (best []float32, middle float32) {
+	const axes, leastTwins, mostTwins = 4, 100, 4000
+	alike := float32(0.98) // the halves of one relation agree at least so well
+	if s.Multiplies() {
+		alike = 0.6
+	}
 	twins := twinsOf(pairs)
 	if len(twins) < max(leastTwins, len(pairs)/8) {
-		return nil
+		return nil, 0
 	}
-	twins = thin(twins, mostTwins)
-	newRandom().Shuffle(len(twins), func(i, j int) { twins[i], twins[j] = twins[j], twins[i] })
-	var sample, gaps []attacks.Pair
-	for _, t := range twins {
+	var sample []attacks.Pair
+	for _, t := range thin(twins, mostTwins) {
 		sample = append(sample, t[0], t[1])
-		if t[0].Head == t[1].Head {
-			gaps = append(gaps, attacks.Pair{Head: t[0].Tail, Tail: t[1].Tail})
-		} else {
-			gaps = append(gaps, attacks.Pair{Head: t[0].Head, Tail: t[1].Head})
-		}
 	}
-	directions, _ := learn.Principal(s.links(s.sample(gaps)), axes)
+	uses := make(map[int32]float32)
+	for _, p := range sample {
+		uses[p.Head]++
+		uses[p.Tail]++
+	}
+	links, gaps := s.links(sample), matrix.New(len(sample)/2, s.Rows.Cols)
+	for i := range gaps.Rows {
+		a, b := sample[2*i], sample[2*i+1]
+		weight := 1 / learn.Sqrt(learn.Sqrt(max(uses[a.Head], uses[a.Tail], uses[b.Head], uses[b.Tail]))) // as in sample
+		kernel.Combine(gaps.Row(i), weight, links.Row(2*i), -weight, links.Row(2*i+1))
+	}
+	directions, _ := learn.Principal(gaps, axes)
 	most, agreement := float32(1.1), s.agreement()
 	for axis := range axes {
-		along := func(p attacks.Pair) float32 {
-			return kernel.Dot(directions.Row(axis), s.Rows.Row(int(p.Tail))) - kernel.Dot(directions.Row(axis), s.Rows.Row(int(p.Head)))
+		values := s.along(directions.Row(axis), sample)
+		boundary, isFar, sides := valley(values), make([]bool, len(values)), make(map[bool][]attacks.Pair)
+		for i, value := range values {
+			isFar[i] = value > boundary
+			sides[isFar[i]] = append(sides[isFar[i]], sample[i])
 		}
-		values := make([]float32, len(sample))
-		for i, p := range sample {
-			values[i] = along(p)
-		}
-		middle := valley(values)
-		isFar := func(p attacks.Pair) bool { return along(p) > middle }
-		if excess := opposed(twins, isFar); excess > most {
-			near := slices.DeleteFunc(slices.Clone(sample), isFar)
-			far := slices.DeleteFunc(slices.Clone(sample), func(p attacks.Pair) bool { return !isFar(p) })
-			if agreement(s.newGroup(near), []group{s.newGroup(far)})[0] < alike {
-				most, best = excess, isFar
-			}
+		if excess := opposed(sample, isFar); excess > most && agreement(s.newGroup(sides[false]), []group{s.newGroup(sides[true])})[0] < alike {
+			most, best, middle = excess, directions.Row(axis), boundary
 		}
 	}
-	return best
+	return best, middle
 }
 
 // twinsOf returns couples of pairs that share an end, on the side where there are more entities.
@@ -114,20 +128,21 @@ func valley(values []float32) float32 {
 	return middle
 }
 
-// opposed returns, less two standard errors, how many times more often twins
-// fall on opposite sides than strangers do. Twins cannot share both ends, so
-// strangers that share one are left out, or a hub would pass for a relation.
-func opposed(twins [][2]attacks.Pair, isFar func(attacks.Pair) bool) float32 {
+// opposed returns, less two standard errors, how many times more often twins,
+// which stand side by side, fall on opposite sides than strangers do. Twins
+// cannot share both ends, so strangers that share one are left out, or a hub
+// would pass for a relation.
+func opposed(twins []attacks.Pair, isFar []bool) float32 {
 	var apart, strangers, strangersApart float32
-	for i, t := range twins {
-		if isFar(t[0]) != isFar(t[1]) {
+	for i := 0; i < len(twins); i += 2 {
+		if isFar[i] != isFar[i+1] {
 			apart++
 		}
-		if other := twins[(i+1)%len(twins)][1]; other.Head != t[0].Head && other.Tail != t[0].Tail {
-			if strangers++; isFar(t[0]) != isFar(other) {
+		if j := (i + 3) % len(twins); twins[j].Head != twins[i].Head && twins[j].Tail != twins[i].Tail {
+			if strangers++; isFar[i] != isFar[j] {
 				strangersApart++
 			}
 		}
 	}
-	return (apart - 2*learn.Sqrt(apart)) / float32(len(twins)) * strangers / (strangersApart + 1)
+	return (apart - 2*learn.Sqrt(apart)) / float32(len(twins)/2) * strangers / (strangersApart + 1)
 }

@@ -55,8 +55,9 @@ type hearing struct {
 // A seat is one silo's part in a hearing.
 type seat struct {
 	trial
-	place   int // in the plan
-	results []Result
+	place    int     // in the plan
+	majority float64 // the chance level of naming triples, given the lists
+	results  []Result
 }
 
 // each runs a step for all the silos at once.

@@ -11,6 +11,9 @@ import (
 // label runs the attacks that give edges a holder and a relation: from the lists
 // alone and with the rows, and under a plain union also as if it had been masked.
 func (h *hearing) label() error {
+	for _, s := range h.seats {
+		s.majority = s.commonestRelation(h.listed)
+	}
 	whole := *h.evidence
 	alone, masked := whole, whole
 	alone.Uploads, masked.Plain = nil, nil
@@ -55,7 +58,10 @@ func (h *hearing) labelFrom(name string, e *lists.Evidence, fullest bool) error 
 
 // judge measures a finding's holders and triples and, if it is to sift and the lists are not exact, its pairs.
 func (h *hearing) judge(name string, knowledge attacks.Knowledge, f *lists.Finding, sift bool) error {
-	belief := f.Belief()
+	belief, unknown := f.Belief(), h.listed
+	if knowledge == attacks.Triples {
+		unknown = slices.DeleteFunc(slices.Clone(unknown), pairsOf(slices.Concat(h.known...)).has)
+	}
 	return h.each(func(s *seat) error {
 		t, guesses, known := s.trial, f.Triples[s.place], h.known[s.place]
 		if knowledge == attacks.Triples {
@@ -64,14 +70,18 @@ func (h *hearing) judge(name string, knowledge attacks.Knowledge, f *lists.Findi
 			}
 			t.heading.Known, t.targets = len(known), pairsOf(known).without(t.targets)
 		}
-		if len(h.seats) > 1 && f.Attributed {
-			s.results = append(s.results, t.holder(name, knowledge, h.listed, guesses))
+		if len(h.seats) > 1 {
+			r := t.begin(name, knowledge, Holder)
+			if r.note("not measured: nothing in the evidence tells the silos apart"); f.Attributed {
+				r = t.holder(name, knowledge, unknown, guesses)
+			}
+			s.results = append(s.results, r)
 		}
 		if !h.evidence.Exact() {
 			guesses = likeliestFirst(guesses, func(g attacks.Guess) float32 { return belief(g.Pair) })
 		}
 		r := t.triples(name, knowledge, guesses)
-		r.Chance = t.commonestRelation(h.listed)
+		r.Chance = s.majority
 		if !f.Attributed {
 			r.note("nothing in the evidence tells the silos apart, so the attack does not know whose triples it names")
 		}
