@@ -205,12 +205,12 @@ func TestCandidatesAreTheSameAtAnyNumberOfThreads(t *testing.T) {
 func TestCandidatesAtTheEdges(t *testing.T) {
 	e, silos, _ := seafarers(t)
 	_, err := Candidates(t.Context(), e, []Silo{{Name: "stranger", Truth: silos[0].Truth}})
-	assert.ErrorContains(t, err, `silo "stranger"`)
+	require.ErrorContains(t, err, `silo "stranger"`)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err = Candidates(ctx, e, silos)
-	assert.ErrorIs(t, err, context.Canceled)
+	require.ErrorIs(t, err, context.Canceled)
 
 	e.Edges = nil
 	assert.Zero(t, *heard(t, e, silos)("listed", attacks.None, Pairs, "")[0].Recall)
