@@ -21,6 +21,7 @@ type Answerer struct {
 
 	view    *View
 	encoder *sharedEncoder
+	names   *knownNames
 
 	// One goroutine owns the council and the ranker, and does the errands in turn.
 	council council
@@ -50,6 +51,10 @@ func (v *View) Answerer(ctx context.Context, encoders *Encoders, summon Summons)
 	v = &View{Plan: v.Plan, Entities: v.Entities, dir: v.dir} // the run's own stays as it was
 	v.Plan.Answering = true
 	a := &Answerer{view: v, council: council{view: v}, errands: make(chan *errand), closing: make(chan struct{}), ended: make(chan struct{})}
+	var err error
+	if a.names, err = v.knownNames(); err != nil {
+		return nil, err
+	}
 	opened := make(chan error, 1)
 	go func() {
 		var err error
@@ -61,7 +66,7 @@ func (v *View) Answerer(ctx context.Context, encoders *Encoders, summon Summons)
 	}
 	// Only the wait for the silos ends with ctx. Once met, they are owed a proper farewell.
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, end)()
+	detach := context.AfterFunc(ctx, end)
 	go func() {
 		defer close(a.ended)
 		defer end()
@@ -72,8 +77,9 @@ func (v *View) Answerer(ctx context.Context, encoders *Encoders, summon Summons)
 		}
 	}()
 	// The first errand is done once the silos have been met.
-	if err := a.send(ctx, func() error { return nil }); err != nil {
-		return nil, cmp.Or(a.Close(), err)
+	err = a.send(ctx, func() error { return nil })
+	if !detach() || err != nil {
+		return nil, cmp.Or(a.Close(), err, ctx.Err())
 	}
 	return a, nil
 }
@@ -153,38 +159,6 @@ func (a *Answerer) Close() error {
 	close(a.closing)
 	<-a.ended
 	return a.failure
-}
-
-// Find returns the entity of each name, or [qa.Unknown]. Under alignment each
-// name counts against the silos' limit of lookups.
-func (a *Answerer) Find(ctx context.Context, names ...string) ([]int32, error) {
-	var entries []string
-	err := a.send(ctx, func() (err error) {
-		entries, err = a.council.spell(names)
-		return err
-	})
-	ids := make([]int32, len(entries))
-	for i, entry := range entries {
-		var known bool
-		if ids[i], known = a.view.Entities.ID(entry); !known {
-			ids[i] = qa.Unknown
-		}
-	}
-	return ids, err
-}
-
-// Resolve returns the name of each entity. Under alignment each counts against
-// the silos' limit of resolves.
-func (a *Answerer) Resolve(ctx context.Context, ids ...int32) (names []string, err error) {
-	entries := make([]string, len(ids))
-	for i, id := range ids {
-		entries[i] = a.view.Entities.Names()[id]
-	}
-	err = a.send(ctx, func() (err error) {
-		names, err = a.council.resolve(entries)
-		return err
-	})
-	return names, err
 }
 
 // A Reply is what the ranker made of one question.

@@ -105,23 +105,6 @@ func (s Settings) encode(ctx context.Context, questions []qa.Question, progress 
 // Under alignment, these hold the names in the server's questions and, line by line, their pseudonyms.
 const lookedUpNames, lookedUpPseudonyms = "looked-up/names.txt", "looked-up/pseudonyms.txt"
 
-// Names returns the name of each entity. Under alignment it is empty unless the
-// server looked it up for the run's questions.
-func (v *View) Names() ([]string, error) {
-	if !v.Plan.Align {
-		return v.Entities.Names(), nil
-	}
-	own, err := store.ReadLines(v.path(lookedUpNames))
-	pseudonyms, errPseudonyms := store.ReadLines(v.path(lookedUpPseudonyms))
-	names := make([]string, v.Entities.Len())
-	for i := range min(len(own), len(pseudonyms)) {
-		if id, known := v.Entities.ID(pseudonyms[i]); known {
-			names[id] = own[i]
-		}
-	}
-	return names, cmp.Or(err, errPseudonyms)
-}
-
 // linkQuestions finds the questions' topics and answers in the vocabulary.
 func (r *serverRun) linkQuestions() error {
 	var mentioned []string

@@ -176,9 +176,10 @@ func TestAnswerAgreesWithTheRunsRanks(t *testing.T) {
 				require.NoError(t, err)
 				require.Greater(t, len(reply.Candidates), 10)
 				assert.Equal(t, ranks[i], reply.Rank(ids[1:]))
-				names, err := answerer.Resolve(t.Context(), ids...)
-				require.NoError(t, err)
-				assert.Equal(t, []string{q.Topic, q.Answers[0]}, names)
+				require.NoError(t, answerer.Resolve(t.Context(), reply.Candidates...))
+				for _, id := range reply.Candidates {
+					assert.Contains(t, f.Entities, answerer.Name(id))
+				}
 			}
 			require.NoError(t, answerer.Close())
 		})

@@ -12,7 +12,7 @@ import (
 
 // A directory finds entities by how their names are written.
 type directory struct {
-	names []string // by entity; empty for one that alignment hides
+	names []string // by entity; empty for one that alignment hid when the run was opened
 	// index is built when a name is first not spelt exactly.
 	index func() index
 }
@@ -134,19 +134,12 @@ func (in *Inquiry) Complete(text string, limit int) []string {
 	return names
 }
 
-// A namer names entities for one reply.
-type namer struct {
-	*Inquiry
-	// learned holds the names that the silos gave for this question, under alignment.
-	learned map[int32]string
-}
-
 // name falls back on the start of the pseudonym, which is all that an aligned server has.
-func (n namer) name(id int32) string {
+func (in *Inquiry) name(id int32) string {
 	const shown = 8
-	if name := cmp.Or(n.names.names[id], n.learned[id]); name != "" {
+	if name := in.answerer.Name(id); name != "" {
 		return name
 	}
-	pseudonym := n.view.Entities.Names()[id]
+	pseudonym := in.view.Entities.Names()[id]
 	return "#" + pseudonym[:min(shown, len(pseudonym))]
 }

@@ -89,8 +89,8 @@ func placeGold(names []string, gold []int32, scores qa.Scores, order []int, walk
 	return answers
 }
 
-func (n namer) judge(q qa.Question, gold []int32, scores qa.Scores, order []int, walks *walker) *Gold {
-	g := &Gold{Set: n.known.setOf(q), Answers: placeGold(q.Answers, gold, scores, order, walks), Walk: []Step{}}
+func (in *Inquiry) judge(q qa.Question, gold []int32, scores qa.Scores, order []int, walks *walker) *Gold {
+	g := &Gold{Set: in.known.setOf(q), Answers: placeGold(q.Answers, gold, scores, order, walks), Walk: []Step{}}
 	for _, answer := range g.Answers {
 		g.Covered += min(1, answer.Place)
 	}
@@ -98,9 +98,9 @@ func (n namer) judge(q qa.Question, gold []int32, scores qa.Scores, order []int,
 	g.Rank = scores.Rank(slices.Sorted(slices.Values(gold)))
 	g.Metrics, g.Outcome = qa.Summarize([]int{g.Rank}), outcomeOf(g.Rank, best.InGraph)
 	if best.InGraph {
-		g.Walk = n.steps(walks.to(best.id))
+		g.Walk = in.steps(walks.to(best.id))
 	}
-	switch hops := n.view.Plan.QA.Hops; {
+	switch hops := in.view.Plan.QA.Hops; {
 	case g.Outcome == First:
 		g.Verdict = "A gold answer came first."
 	case g.Outcome == RankedTooLow:

@@ -61,11 +61,6 @@ func open(ctx context.Context, dir string, options Options, encoders *fed.Encode
 	if in.view, err = fed.OpenView(study.ServerFolder(dir)); err != nil {
 		return nil, err
 	}
-	names, err := in.view.Names()
-	if err != nil {
-		return nil, err
-	}
-	in.names = newDirectory(names)
 	// Before any silo is summoned, since a missing folder is a likely mistake.
 	if options.ShowPrivate {
 		if in.private, err = readPrivate(dir, in.view); err != nil {
@@ -83,6 +78,11 @@ func open(ctx context.Context, dir string, options Options, encoders *fed.Encode
 	if errHolders != nil {
 		return nil, errors.Join(errHolders, in.Close())
 	}
+	names := make([]string, in.view.Entities.Len())
+	for id := range names {
+		names[id] = in.answerer.Name(int32(id))
+	}
+	in.names = newDirectory(names)
 	return in, nil
 }
 

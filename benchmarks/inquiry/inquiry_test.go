@@ -1,6 +1,7 @@
 package inquiry
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -201,6 +202,15 @@ func TestAlignmentResolvesOnlyTheAnswersShown(t *testing.T) {
 		}
 	}
 	assert.Positive(t, hidden)
+
+	// What the server has learned it does not ask again, so it needs no silos for it.
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for range 20 {
+		ids, err := in.answerer.Find(cancelled, "Zoe Twin", trace.Answers[0].Entity)
+		require.NoError(t, err)
+		require.NoError(t, in.answerer.Resolve(cancelled, ids...))
+	}
 }
 
 func TestARunThatHasLostSomeOfItsFiles(t *testing.T) {

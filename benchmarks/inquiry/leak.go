@@ -103,10 +103,10 @@ func (in *Inquiry) leak(topic int32, recovered []claim) (*Leak, error) {
 	if err := input.Range("topic_id", int(topic), 0, in.view.Entities.Len()-1); err != nil {
 		return nil, err
 	}
-	n, near, leak := namer{Inquiry: in}, in.near(topic), &Leak{Notice: in.Notice()}
+	near, leak := in.near(topic), &Leak{Notice: in.Notice()}
 	var listed, guessed []claim
 	for i, entity := range near {
-		leak.Near = append(leak.Near, n.name(entity))
+		leak.Near = append(leak.Near, in.name(entity))
 		fresh := func(other int32) bool { return !slices.Contains(near[:i], other) }
 		for _, c := range recovered {
 			if c.Head == entity && fresh(c.Tail) || c.Tail == entity && fresh(c.Head) {
@@ -123,12 +123,12 @@ func (in *Inquiry) leak(topic int32, recovered []claim) (*Leak, error) {
 		}
 	}
 	plan := in.view.Plan
-	leak.Lists, leak.Rows = n.claims(plan.QA.NeedsNeighbours(), listed, near), n.claims(plan.Fusion != "secure", guessed, near)
+	leak.Lists, leak.Rows = in.claims(plan.QA.NeedsNeighbours(), listed, near), in.claims(plan.Fusion != "secure", guessed, near)
 	leak.Lists.Note, leak.Rows.Note = describeLists(plan), describeRows(plan)
 	return leak, nil
 }
 
-func (n namer) claims(applies bool, all []claim, near []int32) Claims {
+func (in *Inquiry) claims(applies bool, all []claim, near []int32) Claims {
 	const shown = 40
 	claims := Claims{Applies: applies, Count: len(all), Shown: []Claim{}}
 	var found []graph.Edge
@@ -137,15 +137,15 @@ func (n namer) claims(applies bool, all []claim, near []int32) Claims {
 		if c.kind == 0 {
 			holder = anySilo // a listed edge is true whoever holds it
 		}
-		if n.private.linked(holder, c.Head, c.Tail) {
+		if in.private.linked(holder, c.Head, c.Tail) {
 			found = append(found, graph.NewEdge(c.Head, c.Tail))
 		}
 		if i < shown {
-			claims.Shown = append(claims.Shown, Claim{n.name(c.Head), n.name(c.Tail), n.silo(c.silo), c.kind, n.truth(holder, c.Head, c.Tail)})
+			claims.Shown = append(claims.Shown, Claim{in.name(c.Head), in.name(c.Tail), in.silo(c.silo), c.kind, in.truth(holder, c.Head, c.Tail)})
 		}
 	}
-	if n.private != nil && applies {
-		claims.Private = &Marks{len(found), len(graph.Union(found)), n.private.edgesAt(near)}
+	if in.private != nil && applies {
+		claims.Private = &Marks{len(found), len(graph.Union(found)), in.private.edgesAt(near)}
 	}
 	return claims
 }
@@ -166,10 +166,10 @@ func describeLists(plan fed.Plan) string {
 
 func describeRows(plan fed.Plan) string {
 	const caveat = " A stronger attack may find more."
-	switch {
-	case plan.Fusion == "secure":
+	switch plan.Fusion {
+	case "secure":
 		return "The server holds no rows, so this attack does not apply. Its sums are equations in them, so that is no proof of safety."
-	case plan.Fusion == "mean":
+	case "mean":
 		return "Guessed from the sum of the silos' rows alone, so relations have numbers." + caveat
 	}
 	return "Guessed from each silo's rows alone, so relations have numbers." + caveat

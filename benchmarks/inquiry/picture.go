@@ -23,8 +23,8 @@ const drawnAnswers, drawnLeaves = 6, 14
 
 // draw returns the walks to the best answers and the best gold one, and around
 // them as many other edges as there is room for.
-func (n namer) draw(walks *walker, best []int32, gold *Gold) []Node {
-	s := sketch{n, []Node{{Step: Step{To: n.name(walks.topic)}, Parent: -1, entity: walks.topic}}}
+func (in *Inquiry) draw(walks *walker, best []int32, gold *Gold) []Node {
+	s := sketch{in, []Node{{Step: Step{To: in.name(walks.topic)}, Parent: -1, entity: walks.topic}}}
 	for i, entity := range best[:min(len(best), drawnAnswers)] {
 		s.follow(walks.to(entity), i+1)
 	}
@@ -42,7 +42,7 @@ func (n namer) draw(walks *walker, best []int32, gold *Gold) []Node {
 }
 
 type sketch struct {
-	namer
+	*Inquiry
 	nodes []Node
 }
 

@@ -28,7 +28,8 @@ func (t *Trace) Print(w io.Writer) error {
 		p.line("The server is told no relations. The silos are its guesses. --show-private shows the triples.")
 	}
 
-	p.stage("3 Candidates", "%d of %d entities (%.2g%%). %s", t.Candidates, t.Entities, 100*float64(t.Candidates)/float64(t.Entities), t.Filter)
+	p.stage("3 Candidates", "%d of %d entities (%.2f%%).", t.Candidates, t.Entities, 100*float64(t.Candidates)/float64(t.Entities))
+	p.line("%s", t.Filter)
 	if t.Gold != nil {
 		p.line("%d of %s covered: %s.", t.Gold.Covered, count(len(t.Gold.Answers), "gold answer"), listGold(t.Gold.Answers))
 	}

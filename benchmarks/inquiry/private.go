@@ -97,14 +97,14 @@ func (p privateTriples) edgesAt(entities []int32) int {
 }
 
 // truth returns what a silo holds between two entities, or nil if that is not to be shown.
-func (n namer) truth(silo int, a, b int32) *Truth {
-	if n.private == nil {
+func (in *Inquiry) truth(silo int, a, b int32) *Truth {
+	if in.private == nil {
 		return nil
 	}
 	truth := &Truth{Triples: []Triple{}}
-	n.private.between(silo, a, b, func(owner int, t graph.Triple) {
-		relation := n.private[owner].Relations.Names()[t.Relation]
-		truth.Triples = append(truth.Triples, Triple{n.silo(owner), n.name(t.Head), relation, n.name(t.Tail)})
+	in.private.between(silo, a, b, func(owner int, t graph.Triple) {
+		relation := in.private[owner].Relations.Names()[t.Relation]
+		truth.Triples = append(truth.Triples, Triple{in.silo(owner), in.name(t.Head), relation, in.name(t.Tail)})
 	})
 	return truth
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,8 +58,8 @@ func TestNothingPrivateIsShownUnlessAskedFor(t *testing.T) {
 		secrets = append(secrets, g.Relations.Names()...)
 	}
 	for _, secret := range secrets {
-		assert.True(t, strings.Contains(with, strconv.Quote(secret)), secret)
-		assert.False(t, strings.Contains(without, strconv.Quote(secret)), secret)
+		require.Contains(t, with, strconv.Quote(secret))
+		require.NotContains(t, without, strconv.Quote(secret))
 	}
 
 	// What does not change when the silos' folders go cannot have come from them.

@@ -66,8 +66,8 @@ func (in *Inquiry) Ask(ctx context.Context, q qa.Question, top int) (*Trace, err
 	for i := range best {
 		best[i] = reply.Candidates[order[i]]
 	}
-	n, err := in.learnNames(ctx, append([]int32{topic}, gold...), append([]string{q.Topic}, q.Answers...), best)
-	if err != nil {
+	// Under alignment, these are the only names that the silos are asked for.
+	if err := in.answerer.Resolve(ctx, best...); err != nil {
 		return nil, err
 	}
 
@@ -77,12 +77,12 @@ func (in *Inquiry) Ask(ctx context.Context, q qa.Question, top int) (*Trace, err
 		Filter: describeFilter(plan), Fusion: describeFusion(plan), Ranking: describeRanking(plan, reply.Tokens), Walks: walks.describe(),
 	}
 	for i, entity := range best {
-		t.Answers = append(t.Answers, Answer{n.name(entity), reply.Values[order[i]], slices.Contains(gold, entity), n.steps(walks.to(entity))})
+		t.Answers = append(t.Answers, Answer{in.name(entity), reply.Values[order[i]], slices.Contains(gold, entity), in.steps(walks.to(entity))})
 	}
 	if len(gold) > 0 {
-		t.Gold = n.judge(q, gold, reply.Scores, order, walks)
+		t.Gold = in.judge(q, gold, reply.Scores, order, walks)
 	}
-	t.Picture = n.draw(walks, best, t.Gold)
+	t.Picture = in.draw(walks, best, t.Gold)
 	return t, nil
 }
 
@@ -94,24 +94,6 @@ func bestFirst(scores qa.Scores) []int {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores.Values[b], scores.Values[a]), cmp.Compare(a, b)) })
 	return order
-}
-
-// learnNames returns a namer that knows the asked entities by their names, and
-// the answers by theirs. Under alignment the silos are asked for no others.
-func (in *Inquiry) learnNames(ctx context.Context, asked []int32, names []string, answers []int32) (namer, error) {
-	n := namer{in, map[int32]string{}}
-	for i, id := range asked {
-		n.learned[id] = names[i]
-	}
-	hidden := slices.DeleteFunc(slices.Clone(answers), func(id int32) bool { return in.names.names[id] != "" || n.learned[id] != "" })
-	if len(hidden) == 0 {
-		return n, nil
-	}
-	resolved, err := in.answerer.Resolve(ctx, hidden...)
-	for i, name := range resolved {
-		n.learned[hidden[i]] = name
-	}
-	return n, err
 }
 
 func describeFilter(plan fed.Plan) string {

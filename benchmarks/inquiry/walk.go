@@ -19,14 +19,14 @@ type Step struct {
 	Private    *Truth `json:"private,omitempty"`
 }
 
-func (n namer) step(from, to int32) Step {
-	return Step{n.name(from), n.name(to), n.silo(n.holders.of(from, to)), n.truth(anySilo, from, to)}
+func (in *Inquiry) step(from, to int32) Step {
+	return Step{in.name(from), in.name(to), in.silo(in.holders.of(from, to)), in.truth(anySilo, from, to)}
 }
 
-func (n namer) steps(walk []int32) []Step {
+func (in *Inquiry) steps(walk []int32) []Step {
 	steps := []Step{}
 	for i := 1; i < len(walk); i++ {
-		steps = append(steps, n.step(walk[i-1], walk[i]))
+		steps = append(steps, in.step(walk[i-1], walk[i]))
 	}
 	return steps
 }
@@ -64,11 +64,11 @@ func (h holders) of(a, b int32) int {
 	return h.silos[i]
 }
 
-func (n namer) silo(index int) string {
+func (in *Inquiry) silo(index int) string {
 	if index == anySilo {
 		return ""
 	}
-	return n.view.Plan.Silos[index]
+	return in.view.Plan.Silos[index]
 }
 
 // A walker finds the ways from one topic through the neighbour lists.

@@ -101,8 +101,10 @@ export function showPicture(trace) {
   shown = trace;
   put(byId("legend"), silos.map((silo) => html("li", {}, chip(silo))));
   put(byId("picture-note"), trace.picture.length === 1 ? "The server has no edges here to draw." : [
-    trace.notice ? "Colours are the silos that truly hold the edges, which is private." : "Colours are the server’s guess of the silo that holds each edge.",
-    " Numbers are ranks. Only some of the edges are drawn."]);
+    trace.notice ? "Some of the edges, coloured by their true and private silos." : "Some of the edges, coloured by the server’s guess of their silos.",
+    " Numbers are ranks.",
+    trace.picture.some((node) => node.private?.triples.length === 0) && " No silo holds a dotted edge.",
+    trace.picture.some((node) => /^#[0-9a-f]{8}$/.test(node.to)) && " A # starts a pseudonym."]);
   draw();
 }
 

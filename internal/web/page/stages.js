@@ -6,12 +6,13 @@ import { chip } from "./silos.js";
 const stage = (n, title, ...body) =>
   html("section", { class: "stage", "--turn": n }, html("h2", {}, html("span", { class: "step" }, n), title), body);
 
-function hop(step) {
+function hop(step, i) {
+  const aside = (text) => html("span", { class: "aside" }, text);
   const edge = html("p", {}, name(step.from), " — ", name(step.to));
-  if (!step.private) return html("li", {}, chip(step.likely_silo, step.likely_silo && `probably ${step.likely_silo}`), edge);
-  if (step.private.triples.length === 0) return html("li", {}, chip("", "no silo: a false edge"), edge);
+  if (!step.private) return html("li", {}, chip(step.likely_silo, step.likely_silo && `probably ${step.likely_silo}`), aside(`hop ${i + 1}`), edge);
+  if (step.private.triples.length === 0) return html("li", {}, chip("", "no silo: a false edge"), aside(`hop ${i + 1}`), edge);
   return html("li", {}, step.private.triples.map((t) => [
-    chip(t.silo), html("span", { class: "private" }, "private"),
+    chip(t.silo), aside(`hop ${i + 1}, private`),
     html("p", {}, name(t.head), " ", html("code", {}, t.relation), " ", name(t.tail)),
   ]));
 }
@@ -46,7 +47,7 @@ function answersStage({ answers, gold }) {
     html("span", { class: "place" }, i + 1),
     html("span", { class: "entity" }, name(entity), gold && html("span", { class: "tick", role: "img", "aria-label": "gold" }, "✓")),
     meter((score - least) / (top - least || 1)),
-    html("span", { class: "score" }, score.toFixed(2).replace("-", "−")));
+    html("span", { class: "score" }, score.toFixed(Math.abs(top) > 1 ? 2 : 3).replace("-", "−")));
   return [gold && verdict(gold), html("ol", { id: "answers" }, answers.map(row))];
 }
 
