@@ -1,9 +1,9 @@
 package fed
 
 import (
-	"cmp"
 	"bufio"
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"

@@ -21,7 +21,7 @@ func saveYAML(t *testing.T, text string) string {
 func TestADecimalCommaInAConfigIsNoSweep(t *testing.T) {
 	for _, text := range []string{"sigma: 0,5", "epsilon: '1,5'"} {
 		_, err := ReadConfig(saveYAML(t, text))
-		assert.ErrorContains(t, err, "write decimals with a point")
+		require.ErrorContains(t, err, "write decimals with a point")
 	}
 	choices, err := ReadConfig(saveYAML(t, "sigma: [0,5]\nseed: 1,2"))
 	require.NoError(t, err)

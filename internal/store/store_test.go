@@ -115,7 +115,7 @@ func TestJSONCannotDriveATerminal(t *testing.T) {
 	const name = "é\x1b\x7f\u009b\u202e\U000e0001"
 	var text bytes.Buffer
 	require.NoError(t, store.PrintJSON(&text, name))
-	assert.Equal(t, `"é\u001b\u007f\u009b\u202e\udb40\udc01"`+"\n", text.String()) //nolint:testifylint // The spelling is the point.
+	assert.Equal(t, `"é\u001b\u007f\u009b\u202e\udb40\udc01"`+"\n", text.String())
 	var back string
 	require.NoError(t, json.Unmarshal(text.Bytes(), &back))
 	assert.Equal(t, name, back)

@@ -73,7 +73,7 @@ func TestYAMLRefusalsNameTheCause(t *testing.T) {
 	} {
 		_, err := readTyped(t, text)
 		require.ErrorContains(t, err, message)
-		assert.ErrorContains(t, err, "typed.yaml")
+		require.ErrorContains(t, err, "typed.yaml")
 		assert.True(t, input.Is(err))
 	}
 }
