@@ -3,6 +3,9 @@
 // Start with [All] and [Examine]. An attack sees only its [Evidence]: the
 // upload, and the side knowledge that it declares. The truth stays in package
 // score, which runs the attacks and measures them.
+//
+// Most attacks build on one inquiry, in inquiry.go, which finds the pairs that
+// may be linked and judges each. [Recover] returns what it found.
 package attacks
 
 import (
@@ -28,6 +31,8 @@ type Pair struct{ Head, Tail int32 }
 // Unordered returns the one form that a pair and its reverse share.
 func (p Pair) Unordered() Pair { return Pair{min(p.Head, p.Tail), max(p.Head, p.Tail)} }
 
+func (p Pair) reversed() Pair { return Pair{p.Tail, p.Head} }
+
 // Compare orders pairs by head, then tail.
 func (p Pair) Compare(q Pair) int {
 	return cmp.Or(cmp.Compare(p.Head, q.Head), cmp.Compare(p.Tail, q.Tail))
@@ -40,20 +45,28 @@ type Guess struct {
 	Kind int32 // from 0 up
 }
 
-// An Attack tests given pairs or guesses pairs: it sets one of the two
-// functions. Either must give the same result at any number of threads.
+// An Attack answers one question about a silo: it sets one of the functions.
+// Each must give the same result at any number of threads. A function that it
+// returns may be called concurrently, and its scores must be finite. The known
+// triples are nil unless Knowledge is Triples.
 type Attack struct {
 	Name      string
 	Knowledge Knowledge
 
-	// Membership returns a function that gives a pair a finite score, higher if
-	// it is more likely linked, and that may be called concurrently. The known
-	// triples are nil unless Knowledge is Triples.
+	// Membership scores a pair, higher if it is more likely linked.
 	Membership func(e *Evidence, known []graph.Triple) func(Pair) float32
 
 	// Reconstruct guesses linked pairs, likeliest first, in either direction.
-	// It gets no side knowledge.
 	Reconstruct func(e *Evidence) []Pair
+
+	// Triples guesses whole triples, likeliest first. They are scored as pairs too.
+	Triples func(e *Evidence) []Guess
+
+	// Attribute predicts a head's tail under the one relation of the known triples.
+	Attribute func(e *Evidence, known []graph.Triple) func(head int32) (tail int32)
+
+	// Presence scores an entity, higher if the silo more likely has a triple of it.
+	Presence func(e *Evidence, known []graph.Triple) func(entity int32) float32
 }
 
 var registered []Attack

@@ -1,7 +1,6 @@
 package attacks
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
@@ -12,61 +11,99 @@ import (
 // A classifier adds a linear score to that of a small network.
 type classifier struct {
 	middle, scale []float32
+	weights       learn.Weights
 	linear, out   *learn.Linear
 	hidden        *learn.MLP
 }
 
-// fit minimises the logistic loss on features whose even rows are the true
-// pairs. It standardises them in place.
-func fit(features matrix.Matrix, random *rand.Rand) *classifier {
-	const units, batch, steps, rate, dropout = 32, 128, 500, 0.02, 0.3
-	decay := min(0.5, 400/float32(features.Rows)) / 20 // fewer examples are learned by heart sooner
-	var weights learn.Weights
-	c := &classifier{
-		middle: mean(features), scale: make([]float32, features.Cols),
-		linear: weights.Linear("linear", features.Cols, 1, random),
-		hidden: weights.MLP("hidden", []int{features.Cols, units}, dropout, random),
-		out:    weights.Linear("out", units, 1, random),
+// newClassifier takes the number of features, and then the widths of the hidden layers.
+func newClassifier(widths []int, dropout float64, random *rand.Rand) *classifier {
+	c := &classifier{middle: make([]float32, widths[0]), scale: make([]float32, widths[0])}
+	c.linear = c.weights.Linear("linear", widths[0], 1, random)
+	c.hidden = c.weights.MLP("hidden", widths, dropout, random)
+	c.out = c.weights.Linear("out", widths[len(widths)-1], 1, random)
+	return c
+}
+
+// tabulate returns the features of n cases, which describe appends.
+func tabulate(n int, describe func(features []float32, i int) []float32) matrix.Matrix {
+	if n == 0 {
+		return matrix.Matrix{}
 	}
-	centre(features, c.middle)
+	first := describe(nil, 0)
+	table := matrix.Matrix{Rows: n, Cols: len(first), Data: append(make([]float32, 0, n*len(first)), first...)}
+	for i := 1; i < n; i++ {
+		table.Data = describe(table.Data, i)
+	}
+	return table
+}
+
+// A course says how long and how warily a classifier learns.
+type course struct {
+	steps       int
+	rate, decay float32
+}
+
+// fit minimises the logistic loss. It standardises the features in place.
+func (c *classifier) fit(features matrix.Matrix, isTrue func(row int) bool, course course, random *rand.Rand) {
+	const batch = 128
+	c.middle = mean(features)
 	for i, value := range features.Data {
-		c.scale[i%features.Cols] += value * value / float32(features.Rows)
+		gap := value - c.middle[i%features.Cols]
+		c.scale[i%features.Cols] += gap * gap / float32(features.Rows)
 	}
 	for i, variance := range c.scale {
-		c.scale[i] = 1 / learn.Sqrt(variance+1e-8)
+		c.scale[i] = bit(variance > 1e-7) / learn.Sqrt(variance+1e-8)
 	}
-	for i := range features.Rows {
-		kernel.Mul(features.Row(i), features.Row(i), c.scale)
-	}
+	c.standardise(features)
 
 	picks, gradient := make([]int32, batch), matrix.New(batch, 1)
-	for step := range steps {
+	for step := range course.steps {
 		for i := range picks {
 			picks[i] = random.Int32N(int32(features.Rows))
 		}
 		x := features.Gather(picks)
 		linear, deep := c.linear.Forward(x), c.out.Forward(c.hidden.Forward(x, true))
-		for i, pick := range picks {
-			chance := 1 / (1 + math.Exp(-float64(linear.Data[i]+deep.Data[i])))
-			gradient.Data[i] = (float32(chance) - float32(1-pick%2)) / batch
+		for i, row := range picks {
+			gradient.Data[i] = (sigmoid(linear.Data[i]+deep.Data[i]) - bit(isTrue(int(row)))) / batch
 		}
 		c.linear.Backward(gradient)
 		c.hidden.Backward(c.out.Propagate(gradient))
-		for _, w := range weights.All {
-			kernel.Axpy(decay, w.Value.Data, w.Gradient.Data)
+		for _, w := range c.weights.All {
+			kernel.Axpy(course.decay, w.Value.Data, w.Gradient.Data)
 		}
-		weights.Step(rate*float32(steps-step)/steps, 1)
+		c.weights.Step(course.rate*float32(course.steps-step)/float32(course.steps), 1)
 	}
-	return c
 }
 
-// score returns the log odds that a pair is true. It overwrites the features.
-func (c *classifier) score(features []float32) float32 {
-	kernel.Axpy(-1, c.middle, features)
-	kernel.Mul(features, features, c.scale)
-	x := matrix.Matrix{Rows: 1, Cols: len(features), Data: features}
+func (c *classifier) standardise(features matrix.Matrix) {
+	for i := range features.Rows {
+		kernel.Axpy(-1, c.middle, features.Row(i))
+		kernel.Mul(features.Row(i), features.Row(i), c.scale)
+	}
+}
+
+// scores returns the log odds that each case is true. It overwrites the features.
+func (c *classifier) scores(features matrix.Matrix) []float32 {
+	c.standardise(features)
 	var linear, deep matrix.Matrix
-	c.linear.Apply(&linear, x)
-	c.out.Apply(&deep, c.hidden.Apply(x, new([2]matrix.Matrix)))
-	return linear.Data[0] + deep.Data[0]
+	c.linear.Apply(&linear, features)
+	c.out.Apply(&deep, c.hidden.Apply(features, new([2]matrix.Matrix)))
+	kernel.Axpy(1, deep.Data, linear.Data)
+	return linear.Data
+}
+
+// tensors returns all that the classifier has learned, by name, sharing its storage.
+func (c *classifier) tensors() map[string]matrix.Matrix {
+	tensors := map[string]matrix.Matrix{"middle": oneRow(c.middle), "scale": oneRow(c.scale)}
+	c.weights.Export(tensors)
+	return tensors
+}
+
+// fitPairwise learns from few examples, of which the even rows are the true ones.
+func fitPairwise(features matrix.Matrix, random *rand.Rand) *classifier {
+	c := newClassifier([]int{features.Cols, 32}, 0.3, random)
+	decay := min(0.5, 400/float32(features.Rows)) / 20 // fewer examples are learned by heart sooner
+	c.fit(features, func(row int) bool { return row%2 == 0 }, course{steps: 500, rate: 0.02, decay: decay}, random)
+	return c
 }

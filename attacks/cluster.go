@@ -10,7 +10,7 @@ import (
 
 // kinds is the number of clusters of links. Kind 0 is that of siblings. A
 // relation may take up several of the others.
-const kinds = 11
+const kinds = 16
 
 // clusters sort links into kinds, whichever way their pairs are read.
 type clusters struct {
@@ -27,7 +27,7 @@ type clusters struct {
 // cluster runs k-means with the siblings' centre held fixed. Where relations
 // multiply, only a link's direction counts, and centres keep unit length.
 func cluster(g geometry, links matrix.Matrix, siblings []float32) *clusters {
-	const rounds = 25
+	const sweeps = 15
 	c := &clusters{geometry: g, centres: matrix.New(2*kinds, links.Cols), offsets: make([]float32, 2*kinds), all: spread(2*kinds, 2*kinds), variance: 1}
 	for kind := range kinds {
 		c.place(kind, siblings)
@@ -41,7 +41,7 @@ func cluster(g geometry, links matrix.Matrix, siblings []float32) *clusters {
 		c.assign(nearest, misses, links)
 		c.place(kind, links.Row(draw(misses, random)))
 	}
-	for range rounds {
+	for range sweeps {
 		c.assign(nearest, misses, links)
 		sums, counts := matrix.New(2*kinds, links.Cols), make([]float32, kinds)
 		for i, centre := range nearest {
@@ -84,18 +84,21 @@ func (c *clusters) assign(nearest []int, misses []float32, links matrix.Matrix) 
 	}
 }
 
-// classify sets the chance of each kind, and returns the best fit of any.
-// It overwrites scratch, which has room for a value a centre.
-func (c *clusters) classify(chances, scratch, link []float32) float32 {
-	kernel.Dots(scratch, link, c.centres.Data, c.all)
-	kernel.Axpy(1, c.offsets, scratch)
-	for kind := range chances {
-		chances[kind] = max(scratch[2*kind], scratch[2*kind+1])
+// classify sets the chance of each kind, and returns the nearest centre and the
+// link's squared distance from it.
+func (c *clusters) classify(chances, link []float32) (centre int, miss float32) {
+	var fits [2 * kinds]float32
+	kernel.Dots(fits[:], link, c.centres.Data, c.all)
+	for i, offset := range c.offsets {
+		if fits[i] += offset; fits[i] > fits[centre] {
+			centre = i
+		}
 	}
-	best := slices.Max(chances)
-	kernel.Scale(1/c.variance, chances)
+	for kind := range chances {
+		chances[kind] = max(fits[2*kind], fits[2*kind+1]) / c.variance
+	}
 	kernel.Softmax(chances)
-	return best
+	return centre, max(0, kernel.Dot(link, link)-2*fits[centre])
 }
 
 // draw picks an index in proportion to its weight.

@@ -11,10 +11,9 @@ import (
 
 // A describer turns a pair into features, with the help of some known triples.
 type describer struct {
-	geometry             geometry
-	rows, white, content matrix.Matrix
+	*inquiry
+	white matrix.Matrix
 
-	middle []float32
 	// links holds the direction of each relation's mean link, if relations multiply.
 	links     matrix.Matrix
 	relations []int32
@@ -29,8 +28,8 @@ type circle struct {
 	size      float32
 }
 
-func newDescriber(e *Evidence, known []graph.Triple) *describer {
-	d := &describer{geometry: e.geometry, rows: e.Rows, white: e.whitened.rows(), content: e.content.rows(), middle: mean(e.Rows), circles: make(map[int32]*circle)}
+func newDescriber(q *inquiry, known []graph.Triple) *describer {
+	d := &describer{inquiry: q, white: q.whitened(), circles: make(map[int32]*circle)}
 	byRelation := make(map[int32][]Pair)
 	for _, t := range known {
 		byRelation[t.Relation] = append(byRelation[t.Relation], Pair{t.Head, t.Tail})
@@ -41,9 +40,9 @@ func newDescriber(e *Evidence, known []graph.Triple) *describer {
 		kernel.Normalize(c.direction)
 	}
 	if d.geometry.multiplies {
-		d.links, d.relations = matrix.New(len(byRelation), d.rows.Cols), spread(len(byRelation), len(byRelation))
+		d.links, d.relations = matrix.New(len(byRelation), d.Rows.Cols), spread(len(byRelation), len(byRelation))
 		for i, relation := range slices.Sorted(maps.Keys(byRelation)) {
-			copy(d.links.Row(i), mean(d.geometry.links(d.rows, byRelation[relation])))
+			copy(d.links.Row(i), mean(d.geometry.links(d.Rows, byRelation[relation])))
 		}
 		normalize(d.links)
 	}
@@ -61,7 +60,8 @@ func (d *describer) meet(entity, partner int32) {
 // describe appends the pair's features.
 func (d *describer) describe(features []float32, p Pair) []float32 {
 	const typeAxes = 3
-	features = append(features, dot(d.rows, p), dot(d.content, p))
+	features = append(features, dot(d.Rows, p), dot(d.near.content, p), d.leads.likeness(p), d.verdict(p))
+	features = d.leads.describe(features, p)
 
 	// Noise drowns the lesser axes first, so bands of them are weighed apart.
 	head, tail := d.white.Row(int(p.Head)), d.white.Row(int(p.Tail))
@@ -69,18 +69,20 @@ func (d *describer) describe(features []float32, p Pair) []float32 {
 		features = append(features, kernel.Dot(head[lo:hi], tail[lo:hi]))
 	}
 
-	for _, ends := range [...]Pair{p, {p.Tail, p.Head}} {
+	for _, ends := range [...]Pair{p, p.reversed()} {
 		var likeness, size float32
 		if c := d.circles[ends.Head]; c != nil {
 			likeness, size = kernel.Dot(c.direction, d.white.Row(int(ends.Tail))), log(1+c.size)
 		}
-		features = append(features, likeness, size, likeness*size, kernel.Dot(d.rows.Row(int(ends.Head)), d.middle))
+		features = append(features, likeness, size, likeness*size, d.outward[ends.Head])
+		features = append(d.standing.company(features, ends), d.rival(ends), log(0.1+d.standing.ties[ends.Head].degree))
+		features = d.near.surroundings(features, ends.Head)
 		features = append(features, d.white.Row(int(ends.Head))[:min(typeAxes, d.white.Cols)]...)
 	}
 
 	if d.links.Rows > 0 {
-		link, fits := make([]float32, d.rows.Cols), make([]float32, d.links.Rows)
-		d.geometry.link(link, d.rows, p)
+		link, fits := make([]float32, d.Rows.Cols), make([]float32, d.links.Rows)
+		d.geometry.link(link, d.Rows, p)
 		kernel.Dots(fits, link, d.links.Data, d.relations)
 		features = append(features, slices.Max(fits), sum(fits), kernel.Dot(link, link))
 	}

@@ -23,57 +23,67 @@ type Evidence struct {
 	ctx      context.Context
 	geometry geometry
 
-	whitened, content view
-	relations         func() *relations
+	whitened func() matrix.Matrix
+	// content is what a relation leaves unchanged, so linked rows agree in it.
+	content       func() matrix.Matrix
+	neighbourhood func() *neighbourhood
+	inquiry       func() *inquiry
+	traits        func() [][]float32
 }
 
-// A view is the rows in some form, of unit length, and who is near whom in it.
-type view struct {
-	rows       func() matrix.Matrix
-	neighbours func() [][]match
-}
-
-// defaultBudget covers every pair of 100,000 entities.
-const defaultBudget = 10_000_000_000
+// defaultBudget covers every pair of 140,000 entities.
+const defaultBudget = 20_000_000_000
 
 // Examine checks an upload and prepares it for attacks. Once ctx is cancelled,
 // attacks on the evidence return early, and what they return means nothing.
 func Examine(ctx context.Context, upload fed.Upload) (*Evidence, error) {
-	g, known := geometries[upload.Model]
-	if !known {
-		return nil, input.Errorf("silo %q: no attack knows the model %q; use transe, distmult, complex or rotate", upload.Silo, upload.Model)
+	rows, err := unitRows(upload)
+	if err != nil {
+		return nil, err
 	}
-	if width := upload.Rows.Cols; width == 0 || g.isComplex && width%2 != 0 {
-		return nil, input.Errorf("silo %q: a row of %d reals is not a row of %s; check the model's name", upload.Silo, width, upload.Model)
-	}
-	e := &Evidence{Rows: upload.Rows.Clone(), Budget: defaultBudget, ctx: ctx, geometry: g}
-	for i := range e.Rows.Rows {
-		row := e.Rows.Row(i)
-		if square := float64(kernel.Dot(row, row)); math.IsNaN(square) || math.IsInf(square, 0) {
-			return nil, input.Errorf("silo %q: row %d has no finite length; train the embeddings again", upload.Silo, i)
-		}
-		kernel.Normalize(row)
-	}
-
-	// Content is what a relation leaves unchanged, so linked rows agree in it.
-	e.whitened = e.newView(whiten)
+	g := geometries[upload.Model]
+	e := &Evidence{Rows: rows, Budget: defaultBudget, ctx: ctx, geometry: g}
+	e.whitened = sync.OnceValue(func() matrix.Matrix { return whiten(e.Rows) })
 	e.content = e.whitened
 	if g.multiplies {
-		e.content = e.newView(g.moduli)
+		e.content = sync.OnceValue(func() matrix.Matrix { return g.moduli(e.Rows) })
 	}
-	e.relations = sync.OnceValue(e.recoverRelations)
+	e.neighbourhood = sync.OnceValue(e.findNeighbours)
+	e.inquiry = sync.OnceValue(e.inquire)
+	e.traits = sync.OnceValue(e.findTraits)
 	return e, nil
 }
 
-func (e *Evidence) newView(transform func(matrix.Matrix) matrix.Matrix) view {
-	rows := sync.OnceValue(func() matrix.Matrix { return transform(e.Rows) })
-	return view{rows, sync.OnceValue(func() [][]match { return search(e.ctx, rows(), e.searched()) })}
+// unitRows checks an upload, and returns a copy of its rows at unit length.
+func unitRows(upload fed.Upload) (matrix.Matrix, error) {
+	g, known := geometries[upload.Model]
+	if !known {
+		return matrix.Matrix{}, input.Errorf("silo %q: no attack knows the model %q; use transe, distmult, complex or rotate", upload.Silo, upload.Model)
+	}
+	if width := upload.Rows.Cols; width == 0 || g.isComplex && width%2 != 0 {
+		return matrix.Matrix{}, input.Errorf("silo %q: a row of %d reals is not a row of %s; check the model's name", upload.Silo, width, upload.Model)
+	}
+	rows := upload.Rows.Clone()
+	for i := range rows.Rows {
+		row := rows.Row(i)
+		if square := float64(kernel.Dot(row, row)); math.IsNaN(square) || math.IsInf(square, 0) {
+			return matrix.Matrix{}, input.Errorf("silo %q: row %d has no finite length; train the embeddings again", upload.Silo, i)
+		}
+		kernel.Normalize(row)
+	}
+	return rows, nil
 }
 
 // Sampled reports whether the budget is too small to search around every entity.
-func (e *Evidence) Sampled() bool { return e.searched() < e.Rows.Rows }
+func (e *Evidence) Sampled() bool { return int64(e.Rows.Rows)*int64(e.Rows.Rows) > e.Budget }
 
-func (e *Evidence) searched() int {
-	n := int64(e.Rows.Rows)
-	return int(min(n, max(1, e.Budget/max(1, n))))
+// Sample returns, in order, the entities whose links the attacks look for: all
+// of them, or as many as the budget allows, evenly spaced.
+func (e *Evidence) Sample() []int32 {
+	n := e.Rows.Rows
+	if !e.Sampled() {
+		return spread(n, n)
+	}
+	// A sample is searched twice, the second time with its fringe.
+	return spread(n, int(max(1, e.Budget/int64(n)/(2+fringeDepth))))
 }

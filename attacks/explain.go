@@ -6,47 +6,52 @@ import (
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
-// explain writes each unit row as a non-negative mixture of its neighbours, and
-// returns them with their weights for scores. Training pulls a row toward the
-// rows that it is linked to, so one that is near only by way of them adds nothing.
-func explain(rows matrix.Matrix, neighbours [][]match) [][]match {
-	const sweeps, ridge = 10, 0.01
-	mixtures := make([][]match, len(neighbours))
-	parallel.Chunks(len(neighbours), 256, func(lo, hi int) {
+// explain writes each of the given unit rows as a non-negative mixture of its
+// matches, and returns those with their weights for scores. Training pulls a row
+// toward the rows that it is linked to, so one that is near only by way of them adds nothing.
+func explain(rows matrix.Matrix, entities []int32, matches [][]match) [][]match {
+	mixtures := make([][]match, len(matches))
+	parallel.Chunks(len(entities), 256, func(lo, hi int) {
 		var gram matrix.Matrix
-		for row := lo; row < hi; row++ {
-			n := len(neighbours[row])
-			others, unexplained, mixture := make([]int32, n), make([]float32, n), make([]match, n)
-			for i, m := range neighbours[row] {
-				others[i], mixture[i].row = m.row, m.row
-			}
-			kernel.Dots(unexplained, rows.Row(row), rows.Data, others)
-			gram.Resize(n, n)
+		for _, entity := range entities[lo:hi] {
+			others := rowsOf(matches[entity])
+			products := make([]float32, len(others))
+			kernel.Dots(products, rows.Row(int(entity)), rows.Data, others)
+			gram.Resize(len(others), len(others))
 			for i, other := range others {
 				kernel.Dots(gram.Row(i), rows.Row(int(other)), rows.Data, others)
 			}
-			for range sweeps { // coordinate descent
-				for i, m := range mixture {
-					if step := max(-m.score, (unexplained[i]-ridge*m.score)/(1+ridge)); step != 0 {
-						mixture[i].score += step
-						kernel.Axpy(-step, gram.Row(i), unexplained)
-					}
+			for i, weight := range mix(gram, products, 10) {
+				if weight > 0 {
+					mixtures[entity] = append(mixtures[entity], match{others[i], weight})
 				}
 			}
-			mixtures[row] = mixture
 		}
 	})
 	return mixtures
 }
 
-// mutualWeight adds the weights that a pair's rows have in each other's mixtures.
-func mutualWeight(mixtures [][]match, p Pair) (weight float32) {
-	for _, ends := range [...]Pair{p, {p.Tail, p.Head}} {
-		for _, m := range mixtures[ends.Head] {
-			if m.row == ends.Tail {
-				weight += m.score
+// mix returns the non-negative weights with which unit vectors come nearest to a
+// target, by coordinate descent. It takes their products with each other and
+// with the target, and overwrites the latter.
+func mix(gram matrix.Matrix, products []float32, sweeps int) []float32 {
+	const ridge = 0.01
+	weights := make([]float32, len(products))
+	for range sweeps {
+		for i, weight := range weights {
+			if step := max(-weight, (products[i]-ridge*weight)/(1+ridge)); step != 0 {
+				weights[i] += step
+				kernel.Axpy(-step, gram.Row(i), products)
 			}
 		}
 	}
-	return weight
+	return weights
+}
+
+func rowsOf(list []match) []int32 {
+	rows := make([]int32, len(list))
+	for i, m := range list {
+		rows[i] = m.row
+	}
+	return rows
 }

@@ -35,10 +35,6 @@ func OnRows(ctx context.Context, prefix, model string, entities []int32, rows ma
 		return nil, err
 	}
 	whole := func(p Pair) Pair { return Pair{entities[p.Head], entities[p.Tail]} }
-	named := Finding{Attack: prefix + "-relations", Guesses: []Guess{}, Sampled: e.Sampled()}
-	for _, guess := range Recover(e) {
-		named.Guesses = append(named.Guesses, Guess{whole(guess.Pair), guess.Kind})
-	}
 	var findings []Finding
 	for _, attack := range All() {
 		f := Finding{Attack: prefix + "-" + attack.Name}
@@ -47,14 +43,18 @@ func OnRows(ctx context.Context, prefix, model string, entities []int32, rows ma
 			continue
 		case attack.Membership != nil:
 			f.Membership = widen(entities, attack.Membership(e, nil))
-		default:
+		case attack.Reconstruct != nil:
 			f.Pairs, f.Sampled = []Pair{}, e.Sampled()
 			for _, p := range attack.Reconstruct(e) {
 				f.Pairs = append(f.Pairs, whole(p))
 			}
-		}
-		if f.Attack == named.Attack {
-			f.Guesses, f.Likely = named.Guesses, len(named.Guesses)
+		case attack.Triples != nil:
+			f.Pairs, f.Guesses, f.Likely, f.Sampled = []Pair{}, []Guess{}, len(Recover(e)), e.Sampled()
+			for _, guess := range attack.Triples(e) {
+				f.Pairs, f.Guesses = append(f.Pairs, whole(guess.Pair)), append(f.Guesses, Guess{whole(guess.Pair), guess.Kind})
+			}
+		default:
+			continue
 		}
 		findings = append(findings, f)
 	}

@@ -1,6 +1,8 @@
 package attacks
 
 import (
+	"slices"
+
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/internal/parallel"
@@ -58,21 +60,73 @@ func (g geometry) coordinates(width int) int {
 	return width
 }
 
+// carry sets dst to where a relation that multiplies takes a row.
+func (g geometry) carry(dst, row, relation []float32) {
+	if g.isComplex {
+		kernel.ComplexMul(dst, row, relation)
+	} else {
+		kernel.Mul(dst, row, relation)
+	}
+}
+
+// sizes sets dst to the size of each of a row's coordinates.
+func (g geometry) sizes(dst, row []float32) {
+	for j := range dst {
+		square := row[j] * row[j]
+		if g.isComplex {
+			square += row[len(dst)+j] * row[len(dst)+j]
+		}
+		dst[j] = learn.Sqrt(square)
+	}
+}
+
 // moduli returns the size of each coordinate, centred. A secret relation
 // scrambles signs and phases, but a tail is still large where its head is.
 func (g geometry) moduli(rows matrix.Matrix) matrix.Matrix {
 	sizes := matrix.New(rows.Rows, g.coordinates(rows.Cols))
 	parallel.For(rows.Rows, func(i int) {
-		row, size := rows.Row(i), sizes.Row(i)
-		for j := range size {
-			square := row[j] * row[j]
-			if g.isComplex {
-				square += row[len(size)+j] * row[len(size)+j]
-			}
-			size[j] = learn.Sqrt(square)
-		}
+		g.sizes(sizes.Row(i), rows.Row(i))
 	})
 	centre(sizes, mean(sizes))
 	normalize(sizes)
 	return sizes
+}
+
+// ways returns a link, and its reverse too if that differs.
+func (g geometry) ways(link []float32) [][]float32 {
+	if !g.directed() {
+		return [][]float32{link}
+	}
+	reversed := slices.Clone(link)
+	g.reverse(reversed)
+	return [][]float32{link, reversed}
+}
+
+// directed reports whether a link tells its head from its tail.
+func (g geometry) directed() bool { return g.isComplex || !g.multiplies }
+
+// orient reverses a link if it then fits a relation better.
+func (g geometry) orient(link, relation []float32) {
+	forward := kernel.Dot(link, relation)
+	if g.reverse(link); kernel.Dot(link, relation) <= forward {
+		g.reverse(link)
+	}
+}
+
+// agreement is 1 if two relations that multiply have the same signs or phases
+// wherever both are large. Estimates of one relation from different links rest
+// on different coordinates, so their cosine would be low.
+func (g geometry) agreement(a, b []float32) float32 {
+	sizes := matrix.New(2, g.coordinates(len(a)))
+	g.sizes(sizes.Row(0), a)
+	g.sizes(sizes.Row(1), b)
+	return kernel.Dot(a, b) / (dot(sizes, Pair{0, 1}) + tiny)
+}
+
+// sameAgreement is the least agreement of two estimates of one relation.
+const sameAgreement = 0.75
+
+// alike reports whether two relations that multiply are one, read either way.
+func (g geometry) alike(a, b []float32) bool {
+	return slices.ContainsFunc(g.ways(a), func(way []float32) bool { return g.agreement(way, b) > sameAgreement })
 }

@@ -14,7 +14,7 @@ func (e *Evidence) Reverse(link []float32) { e.geometry.reverse(link) }
 func (e *Evidence) Multiplies() bool { return e.geometry.multiplies }
 
 // Directed reports whether a link differs from its reverse.
-func (e *Evidence) Directed() bool { return e.geometry.isComplex || !e.geometry.multiplies }
+func (e *Evidence) Directed() bool { return e.geometry.directed() }
 
 // Likeness returns the cosine of a pair's rows in what a relation leaves unchanged.
-func (e *Evidence) Likeness(p Pair) float32 { return dot(e.content.rows(), p) }
+func (e *Evidence) Likeness(p Pair) float32 { return dot(e.content(), p) }

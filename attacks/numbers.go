@@ -15,6 +15,41 @@ const tiny = 1e-12
 
 func log(x float32) float32 { return float32(math.Log(float64(x))) }
 
+func sigmoid(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }
+
+// damp leaves small values as they are and takes the root of large ones, so that
+// a feature stays near the range that a classifier has seen.
+func damp(x float32) float32 { return x / learn.Sqrt(1+max(x, -x)) }
+
+func bit(set bool) float32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// standardise measures values from their median in quartile ranges, in place.
+func standardise(values []float32) []float32 {
+	middle, width := quantile(values, 0.5), quantile(values, 0.75)-quantile(values, 0.25)
+	for i, value := range values {
+		values[i] = damp((value - middle) / (width + 1e-6))
+	}
+	return values
+}
+
+// pick returns at most limit of the items, evenly spaced.
+func pick[T any](items []T, limit int) []T {
+	picks := make([]T, 0, min(len(items), limit))
+	for _, i := range spread(len(items), limit) {
+		picks = append(picks, items[i])
+	}
+	return picks
+}
+
+func oneRow(values []float32) matrix.Matrix {
+	return matrix.Matrix{Rows: 1, Cols: len(values), Data: values}
+}
+
 func sum(values []float32) (total float32) {
 	for _, value := range values {
 		total += value
@@ -35,13 +70,7 @@ func dot(rows matrix.Matrix, p Pair) float32 {
 	return kernel.Dot(rows.Row(int(p.Head)), rows.Row(int(p.Tail)))
 }
 
-func lengths(rows matrix.Matrix) []float32 {
-	out := make([]float32, rows.Rows)
-	for i := range out {
-		out[i] = learn.Sqrt(kernel.Dot(rows.Row(i), rows.Row(i)))
-	}
-	return out
-}
+func length(x []float32) float32 { return learn.Sqrt(kernel.Dot(x, x)) }
 
 // project returns the product of each row with each axis.
 func project(rows, axes matrix.Matrix) matrix.Matrix {

@@ -4,30 +4,62 @@ import (
 	"slices"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/matrix"
 )
 
+func init() {
+	register(Attack{Name: "relations", Knowledge: None, Triples: func(e *Evidence) []Guess { return e.inquiry().guesses(hopeless) }})
+}
+
 // Recover names the silo's triples from its rows alone, likeliest first. It
-// stops where its own estimate says that guesses are mostly wrong.
-func Recover(e *Evidence) []Guess {
-	r, pairs := e.relations(), reconstruct(e)
-	c, reader := holdContest(r, pairs), r.newReader()
-	var guesses []Guess
-	for i, p := range pairs {
-		if c.share(i)*c.credit(i) < 0.3 {
-			continue
-		}
-		reader.read(p, c.chances.Row(i))
-		centre := slices.Index(reader.fits, slices.Max(reader.fits[2:]))
-		for other := 2; other < centre; other++ {
-			a, b := r.centres.Row(centre), r.centres.Row(other)
-			if d := kernel.Dot(a, b); d > 0 && d*d > 0.8*kernel.Dot(a, a)*kernel.Dot(b, b) {
-				centre = other
-			}
-		}
-		if centre%2 == 1 {
-			p = Pair{p.Tail, p.Head}
-		}
-		guesses = append(guesses, Guess{p, int32(max(0, centre/2-1))})
+// stops at those that it holds to be as likely false as true. Kind 0 is that of
+// the most guesses, and each kind points to the side with the fewer entities.
+func Recover(e *Evidence) []Guess { return e.inquiry().guesses(0) }
+
+// Relations estimates the secret relation vectors: row k is the direction of that
+// of [Recover]'s kind k. A silo's own may point the other way.
+func Relations(e *Evidence) matrix.Matrix {
+	relations, link := matrix.Matrix{Cols: e.Rows.Cols}, make([]float32, e.Rows.Cols)
+	guesses := Recover(e)
+	for _, guess := range guesses {
+		relations.Rows = max(relations.Rows, int(guess.Kind)+1)
 	}
-	return guesses
+	relations.Data = make([]float32, relations.Rows*relations.Cols)
+	for _, guess := range guesses {
+		e.geometry.link(link, e.Rows, guess.Pair)
+		kernel.Axpy(1, link, relations.Row(int(guess.Kind)))
+	}
+	normalize(relations)
+	return relations
+}
+
+// guesses returns the pairs above some log odds as triples, likeliest first.
+func (q *inquiry) guesses(least float32) []Guess {
+	s := q.standing
+	// The lean of a relation is positive if its tails have more links than its heads.
+	var lean, sure [kinds]float32
+	guesses := make([]Guess, len(q.pairs))
+	for i, p := range q.pairs {
+		head, tail := s.role(i, 0), s.role(i, 1)
+		tilt := log(faint+s.degrees[tail]) - log(faint+s.degrees[head])
+		// Where the link does not tell the direction, the ends' degrees have to.
+		if head.centre%2 == 1 || head.centre == tail.centre && tilt < 0 {
+			p, tilt = p.reversed(), -tilt
+		}
+		kind := head.centre / 2
+		guesses[i] = Guess{p, kind}
+		lean[kind] += s.chances[i] * tilt
+		sure[kind] += bit(q.odds[i] > 0)
+	}
+	order, count := rank(spread(kinds, kinds), func(kind int) float32 { return sure[kind] }), 0
+	for i, guess := range guesses {
+		if lean[guess.Kind] < 0 {
+			guesses[i].Pair = guess.reversed()
+		}
+		guesses[i].Kind = int32(slices.Index(order, guess.Kind))
+		if q.odds[i] > least {
+			count++
+		}
+	}
+	return rank(guesses, func(i int) float32 { return q.odds[i] })[:count]
 }

@@ -10,16 +10,31 @@ import (
 	"github.com/fedpriv/fedpriv/matrix"
 )
 
-const (
-	neighbourCount = 20
-	// leastCosine spares the search the many pairs that chance brings this close.
-	leastCosine = 0.125
-)
+// leastCosine spares the search the many pairs that chance brings this close.
+const leastCosine = 0.125
 
 // A match is a row and its product with another.
 type match struct {
 	row   int32
 	score float32
+}
+
+// find returns the place of a row in a list and its score, or the list's length and 0.
+func find(list []match, row int32) (place int, score float32) {
+	for i, m := range list {
+		if m.row == row {
+			return i, m.score
+		}
+	}
+	return len(list), 0
+}
+
+// scoreAt returns the score at a place in a list, or 0 past its end.
+func scoreAt(list []match, place int) float32 {
+	if place >= len(list) {
+		return 0
+	}
+	return list[place].score
 }
 
 // beats is a total order, so a list does not depend on the order of its offers.
@@ -40,36 +55,41 @@ func offer(list []match, m match, limit int) []match {
 	return list
 }
 
-// search returns each unit row's nearest others, best first. It compares only
-// pairs that include one of count evenly spaced rows, each pair once and a tile
-// at a time.
-func search(ctx context.Context, rows matrix.Matrix, count int) [][]match {
+// A comparison scores two entities by the product of one's query with the other's key.
+type comparison struct {
+	queries, keys func(entities []int32) matrix.Matrix
+}
+
+func cosineOf(unitRows matrix.Matrix) comparison { return comparison{unitRows.Gather, unitRows.Gather} }
+
+// search returns the best matches of each of n entities under any of the
+// comparisons, best first. It compares only pairs that include one of the
+// entities in around, which must be in order, each pair one way and a tile at a time.
+func search(ctx context.Context, n int, around []int32, limit int, comparisons ...comparison) [][]match {
 	const tall, wide = 192, 512
-	s := searcher{order: sampleFirst(rows.Rows, count), best: make([][]match, rows.Rows)}
-	s.bars = slices.Repeat([]float32{leastCosine}, rows.Rows)
-	sample := rows
-	if count < rows.Rows {
-		sample = rows.Gather(s.order[:count])
+	s := searcher{order: leading(around, n), limit: limit, best: make([][]match, n), bars: slices.Repeat([]float32{leastCosine}, n)}
+	for _, c := range comparisons {
+		queries := c.queries(around)
+		parallel.Chunks(n, wide, func(left, right int) {
+			keys := kernel.Pack(c.keys(s.order[left:right]), kernel.BFloat16)
+			var t tile
+			for top, end := 0, min(len(around), right); top < end && ctx.Err() == nil; top += tall {
+				bottom := min(end, top+tall)
+				t.products.Resize(bottom-top, right-left)
+				keys.Apply(t.products, queries.Slice(top, bottom), nil)
+				s.merge(&t, top, left)
+			}
+		})
 	}
-	parallel.Chunks(rows.Rows, wide, func(left, right int) {
-		columns := kernel.Pack(rows.Gather(s.order[left:right]), kernel.BFloat16)
-		var t tile
-		for top, end := 0, min(count, right); top < end && ctx.Err() == nil; top += tall {
-			bottom := min(end, top+tall)
-			t.products.Resize(bottom-top, right-left)
-			columns.Apply(t.products, sample.Slice(top, bottom), nil)
-			s.merge(&t, top, left)
-		}
-	})
 	return s.best
 }
 
-// sampleFirst orders the numbers below n so that an even sample of count leads.
-func sampleFirst(n, count int) []int32 {
-	order := spread(n, count)
-	for i, next := int32(0), 0; len(order) < n; i++ {
-		if next < count && order[next] == i {
-			next++
+// leading orders the numbers below n so that the given ones, which are in order, lead.
+func leading(first []int32, n int) []int32 {
+	order := append(make([]int32, 0, n), first...)
+	for i := range int32(n) {
+		if len(first) > 0 && first[0] == i {
+			first = first[1:]
 		} else {
 			order = append(order, i)
 		}
@@ -79,6 +99,7 @@ func sampleFirst(n, count int) []int32 {
 
 type searcher struct {
 	order []int32 // the row at each place
+	limit int
 
 	sync.Mutex
 	best [][]match // by row
@@ -137,7 +158,7 @@ func (s *searcher) offer(place int, m match) {
 		return
 	}
 	list := &s.best[s.order[place]]
-	if *list = offer(*list, m, neighbourCount); len(*list) == neighbourCount {
-		s.bars[place] = (*list)[neighbourCount-1].score
+	if *list = offer(*list, m, s.limit); len(*list) == s.limit {
+		s.bars[place] = (*list)[s.limit-1].score
 	}
 }

@@ -24,7 +24,8 @@ func signRows(n int) matrix.Matrix {
 func TestSearchMatchesBruteForce(t *testing.T) {
 	rows := signRows(1100)
 	for _, count := range []int{rows.Rows, 300, 1} {
-		sample, found := spread(rows.Rows, count), search(t.Context(), rows, count)
+		sample := spread(rows.Rows, count)
+		found := search(t.Context(), rows.Rows, sample, neighbourCount, cosineOf(rows))
 		for a := range int32(rows.Rows) {
 			var want []match
 			for b := range int32(rows.Rows) {
@@ -40,17 +41,19 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 	}
 }
 
-func TestNearPairsListsEachPairOnce(t *testing.T) {
+func TestPairsAmongListsEachPairOnce(t *testing.T) {
 	neighbours := [][]match{{{1, 0.9}, {2, 0.1}}, {{0, 0.9}}, {{1, 0.5}}}
-	assert.Equal(t, []Pair{{0, 1}, {2, 1}}, nearPairs(neighbours, 2, 0.2))
+	assert.Equal(t, []Pair{{0, 1}, {1, 2}}, pairsAmong([]int32{0, 1, 2}, neighbours, 2, 0.2))
 }
 
 func TestExplainGivesNoWeightToAFriendOfAFriend(t *testing.T) {
 	rows := matrix.Matrix{Rows: 3, Cols: 3, Data: []float32{1, 0, 0, 1, 1, 0, 1, 1, 1}}
 	normalize(rows)
-	mixtures := explain(rows, [][]match{{{row: 1}, {row: 2}}, nil, {{row: 0}, {row: 1}}})
-	assert.Greater(t, mutualWeight(mixtures, Pair{0, 1}), float32(0.6))
-	assert.Less(t, mutualWeight(mixtures, Pair{0, 2}), float32(0.05))
+	mixtures := explain(rows, []int32{0}, [][]match{{{row: 1}, {row: 2}}, nil, nil})
+	_, friend := find(mixtures[0], 1)
+	_, further := find(mixtures[0], 2)
+	assert.Greater(t, friend, float32(0.6))
+	assert.Less(t, further, float32(0.05))
 }
 
 func TestReverseIsTheLinkReadBackwards(t *testing.T) {

@@ -26,7 +26,7 @@ func whiten(rows matrix.Matrix) matrix.Matrix {
 		}
 	}
 	white := project(rows, axes)
-	centre(white, project(matrix.Matrix{Rows: 1, Cols: rows.Cols, Data: middle}, axes).Data)
+	centre(white, project(oneRow(middle), axes).Data)
 	normalize(white)
 	return white
 }

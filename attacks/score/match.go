@@ -18,11 +18,7 @@ const lookBack = 256
 // Redrawing the pairs that came out true would instead thin out the hubs on the
 // false side, and popularity alone would pass for a leak.
 func (t trial) match(targets []graph.Triple) (members, others []Claim, unmatched int) {
-	degree := make([]int, t.truth.Entities.Len())
-	for p := range t.linked {
-		degree[p.Head]++
-		degree[p.Tail]++
-	}
+	degree := t.degrees()
 	byRelation := make([][]attacks.Pair, t.truth.Relations.Len())
 	for _, triple := range onePerPair(targets, generator(forMatching)) {
 		byRelation[triple.Relation] = append(byRelation[triple.Relation], pairOf(triple))

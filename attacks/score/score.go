@@ -5,7 +5,9 @@
 package score
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -21,6 +23,10 @@ import (
 type Case struct {
 	Upload fed.Upload
 	Truth  *graph.Graph // the silo's base triples, over the upload's vocabulary
+
+	// Silos, unless nil, are all the silos whose rows the upload is the sum of, as
+	// under mean fusion. Another silo's pair then counts neither for nor against an attack.
+	Silos []Silo
 
 	// Shadow, unless nil, holds rows that were trained and perturbed the same
 	// way, but without the Withheld triples. See [Withhold].
@@ -83,6 +89,10 @@ func (c Case) check() error {
 	case rows.Rows != c.Truth.Entities.Len():
 		return input.Errorf("silo %q uploaded %d rows for %d entities; give the vocabulary that it trained on",
 			c.Upload.Silo, rows.Rows, c.Truth.Entities.Len())
+	case c.Silos != nil && !slices.ContainsFunc(c.Silos, func(s Silo) bool { return s.Name == c.Upload.Silo }):
+		return input.Errorf("silo %q is not among the silos that its upload sums; list them all", c.Upload.Silo)
+	case slices.ContainsFunc(c.Silos, func(s Silo) bool { return s.Truth == nil || s.Truth.Entities.Len() != rows.Rows }):
+		return input.Errorf("silo %q: every silo in a sum needs its triples, over the same vocabulary", c.Upload.Silo)
 	case c.Shadow == nil:
 		return nil
 	case c.Shadow.Model != c.Upload.Model || c.Shadow.Rows.Rows != rows.Rows || c.Shadow.Rows.Cols != rows.Cols:
@@ -97,7 +107,7 @@ func (c Case) check() error {
 }
 
 // noiseBudget keeps the search short where there is nothing to find.
-const noiseBudget = 100_000_000
+const noiseBudget = 200_000_000
 
 func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Result, error) {
 	evidence, err := attacks.Examine(ctx, upload)
@@ -107,7 +117,11 @@ func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Res
 	if control == Noise {
 		evidence.Budget = noiseBudget
 	}
-	t := newTrial(Result{Target: TargetEmbeddings, Adversary: Server, Silo: c.Upload.Silo, Control: control != "", ControlKind: control}, c.Truth)
+	heading := Result{Target: TargetEmbeddings, Adversary: Server, Silo: c.Upload.Silo, Control: control != "", ControlKind: control}
+	t := newTrial(heading, c.Truth)
+	if c.Silos != nil {
+		t = newTrialAmong(heading, c.Silos)
+	}
 	if control == Withheld {
 		t.trained, t.targets = pairsOf(c.Withheld).without(t.trained), c.Withheld
 	}
@@ -115,26 +129,41 @@ func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Res
 	if list == nil {
 		list = attacks.All()
 	}
-	results := make([]Result, len(list))
-	for i, attack := range list {
-		if attack.Membership != nil {
-			results[i], err = t.membership(attack.Name, attack.Knowledge, func(known []graph.Triple) func(attacks.Pair) float32 {
-				return attack.Membership(evidence, known)
-			})
-		} else {
-			results[i] = t.pairs(attack.Name, attack.Knowledge, attack.Reconstruct(evidence))
-			if results[i].Sampled = evidence.Sampled(); results[i].Sampled {
-				results[i].note("the attack searched around a sample of the entities, so a full search would find more")
-			}
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
+	var results []Result
+	for _, attack := range list {
+		found, err := t.attack(attack, evidence)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
+		results = append(results, found...)
 	}
 	return results, nil
+}
+
+// attack runs an attack on rows, and measures its answers to whichever question it takes.
+func (t trial) attack(a attacks.Attack, e *attacks.Evidence) ([]Result, error) {
+	switch {
+	case a.Membership != nil:
+		r, err := t.membership(a.Name, a.Knowledge, func(known []graph.Triple) func(attacks.Pair) float32 { return a.Membership(e, known) })
+		if e.Sampled() {
+			r.note("the attack knew the neighbours of a sample of the entities only, so a full search would do a little better")
+		}
+		return []Result{r}, err
+	case a.Reconstruct != nil:
+		return t.reconstruction(a, e, a.Reconstruct(e), nil), nil
+	case a.Triples != nil:
+		guesses := a.Triples(e)
+		pairs := make([]attacks.Pair, len(guesses))
+		for i, guess := range guesses {
+			pairs[i] = guess.Pair
+		}
+		return t.reconstruction(a, e, pairs, guesses), nil
+	case a.Attribute != nil:
+		return t.attributes(a, e), nil
+	case a.Presence != nil:
+		return t.presence(a, e)
+	}
+	return nil, fmt.Errorf("attack %q sets none of its functions", a.Name)
 }
 
 // Scoring draws from fixed streams, one for each use, so that every attack and
@@ -144,6 +173,7 @@ const (
 	forWithheld
 	forKnown
 	forMatching
+	forCases
 )
 
 func generator(use uint64) *rand.Rand { return learn.Fork(rand.New(rand.NewPCG(0x5c07e, use))) }

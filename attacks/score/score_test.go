@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -190,6 +191,8 @@ func TestBadCasesAreRefused(t *testing.T) {
 		"not a row of rotate": func(c *Case) { c.Upload.Model, c.Upload.Rows = "rotate", matrix.New(3, 5) },
 		"row 1 has no finite": func(c *Case) { c.Upload.Rows.Row(1)[0] = float32(math.NaN()) },
 		"the shadow differs":  func(c *Case) { c.Shadow = &fed.Upload{} },
+		"is not among":        func(c *Case) { c.Silos = []Silo{{"other", c.Truth}} },
+		"needs its triples":   func(c *Case) { c.Silos = []Silo{{"s", c.Truth}, {Name: "other"}} },
 		"not one of its":      func(c *Case) { c.Shadow, c.Withheld = &c.Upload, []graph.Triple{{Tail: 2}} },
 	} {
 		c := blank(numbered(3, []graph.Triple{{Tail: 1}}))
@@ -210,7 +213,7 @@ func TestASampledSearchSaysSo(t *testing.T) {
 		attacks.Attack{Reconstruct: func(*attacks.Evidence) []attacks.Pair { return []attacks.Pair{{Tail: 2}} }}))
 	require.NoError(t, err)
 	assert.True(t, results[0].Sampled)
-	assert.Contains(t, results[0].Notes[0], "sample")
+	assert.Contains(t, strings.Join(results[0].Notes, "; "), "sample")
 }
 
 func TestCancelling(t *testing.T) {

@@ -1,18 +1,24 @@
 package score
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fedpriv/fedpriv/attacks"
 	"github.com/fedpriv/fedpriv/benchmarks/dataset"
 	"github.com/fedpriv/fedpriv/benchmarks/partition"
 	"github.com/fedpriv/fedpriv/dp"
 	"github.com/fedpriv/fedpriv/fed"
+	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/testenv"
 	"github.com/fedpriv/fedpriv/kge"
 	"github.com/fedpriv/fedpriv/kge/graph"
+	"github.com/fedpriv/fedpriv/matrix"
 )
 
 // fleet links each of 600 ships to a captain and a navigator, and leaves some entities out.
@@ -41,22 +47,48 @@ func train(t testing.TB, g *graph.Graph, config kge.Config) fed.Upload {
 	return fed.Upload{Model: config.Model, Rows: trained.Entities}
 }
 
-// byName returns the results of one kind of control, or of none.
+func perturb(t testing.TB, upload fed.Upload, sigma float64) fed.Upload {
+	upload.Rows = upload.Rows.Clone()
+	if sigma > 0 {
+		require.NoError(t, dp.AddGaussian(upload.Rows.Data, sigma, dp.SecretFromSeed(1)))
+	}
+	return upload
+}
+
+// byName returns the results of one kind of control, or of none. Those of whole
+// triples are under "triples", and an attribute's under its relation.
 func byName(results []Result, control string) map[string]Result {
 	named := make(map[string]Result)
 	for _, r := range results {
-		if r.ControlKind == control {
-			named[r.Attack] = r
+		switch {
+		case r.ControlKind != control:
+		case r.Question == Triples:
+			named[Triples] = r
+		default:
+			named[cmp.Or(r.Relation, r.Attack)] = r
 		}
 	}
 	return named
 }
 
-func TestEveryModelLeaksAndItsControlsDoNot(t *testing.T) {
+func assertAtChance(t *testing.T, r Result) {
+	switch name := r.Attack + ", " + r.ControlKind; {
+	case r.AUC != nil:
+		assert.InDelta(t, 0.5, *r.AUC, r.AUCInterval[1]-r.AUCInterval[0], name)
+	case r.Recall != nil:
+		assert.Less(t, *r.Recall, r.Chance+3/float64(r.Edges)+3*math.Sqrt(r.Chance/float64(r.Edges)), name)
+	case r.Accuracy != nil:
+		assert.Less(t, *r.Accuracy, r.Chance+r.AccuracyInterval[1]-r.AccuracyInterval[0], name)
+	default:
+		t.Errorf("%s was not measured: %v", name, r.Notes)
+	}
+}
+
+func TestEveryModelLeaksAndWithheldPairsDoNot(t *testing.T) {
 	for _, model := range kge.Models() {
 		t.Run(model, func(t *testing.T) {
 			kept, withheld := Withhold(fleet())
-			results, err := Embeddings(t.Context(), Case{
+			results, err := Leakage(t.Context(), Case{
 				Upload: train(t, fleet(), small(model)), Truth: fleet(),
 				Shadow: new(train(t, kept, small(model))), Withheld: withheld,
 			})
@@ -64,65 +96,145 @@ func TestEveryModelLeaksAndItsControlsDoNot(t *testing.T) {
 			found := byName(results, "")
 			assert.Greater(t, *found["calibrated"].AUC, 0.95)
 			assert.Greater(t, *found["trained"].AUC, 0.95)
-			assert.Greater(t, *found["relations"].Recall, 0.6)
+			assert.Greater(t, *found["presence"].AUC, 0.95)
+			assert.Greater(t, *found["relations"].Recall, 0.8)
+			assert.Greater(t, *found[Triples].Recall, 0.6)
 
-			// The links are random, so a withheld one cannot be guessed either.
-			for _, r := range results {
-				switch {
-				case !r.Control:
-				case r.AUC != nil:
-					assert.InDelta(t, 0.5, *r.AUC, r.AUCInterval[1]-r.AUCInterval[0], "%s, %s", r.Attack, r.ControlKind)
-				default:
-					assert.Less(t, *r.Recall, 0.04, "%s, %s", r.Attack, r.ControlKind)
-				}
+			// The links are random, so a withheld one cannot be guessed.
+			for _, r := range byName(results, Withheld) {
+				assertAtChance(t, r)
 			}
 		})
 	}
 }
 
-func TestHubsAreFoundBehindTheirSiblings(t *testing.T) {
+// register gives each of 1,500 ships one of 20 flags, and a hull that mostly follows from it.
+func register() *graph.Graph {
 	random := generator(0)
 	var triples []graph.Triple
 	for ship := range int32(1500) {
-		triples = append(triples, graph.Triple{Head: ship, Tail: 1500 + random.Int32N(20)})
+		flag, hull := random.Int32N(20), random.Int32N(4)
+		if random.IntN(2) == 0 {
+			hull = flag % 4
+		}
+		triples = append(triples, graph.Triple{Head: ship, Tail: 1500 + flag}, graph.Triple{Head: ship, Relation: 1, Tail: 1520 + hull})
 	}
-	g := numbered(1520, triples)
-	results, err := Leakage(t.Context(), Case{Upload: train(t, g, small("transe")), Truth: g})
+	return numbered(2000, triples)
+}
+
+func TestEveryAttackIsAtChanceOnNoise(t *testing.T) {
+	for _, model := range kge.Models() {
+		g := register()
+		results, err := NoiseControls(t.Context(), Case{Upload: fed.Upload{Model: model, Rows: matrix.New(g.Entities.Len(), 64)}, Truth: g})
+		require.NoError(t, err)
+		for _, attack := range attacks.All() {
+			assert.True(t, slices.ContainsFunc(results, func(r Result) bool { return r.Attack == attack.Name }), attack.Name)
+		}
+		for _, r := range results {
+			assertAtChance(t, r)
+		}
+	}
+}
+
+func TestAttributesLeakBeyondWhatTheOthersPredict(t *testing.T) {
+	for _, model := range kge.Models() {
+		results, err := Leakage(t.Context(), Case{Upload: train(t, register(), small(model)), Truth: register()})
+		require.NoError(t, err)
+		found := byName(results, "")
+		assert.Greater(t, *found["a"].Accuracy, 0.8, model)
+		assert.Greater(t, *found["b"].Accuracy, 0.8, model)
+		assert.InDelta(t, 0.27, found["b"].Chance, 0.03)
+		assert.InDelta(t, 0.5, *found["b"].Inferable, 0.13, "knowing the rule would give 0.625")
+		if model == "transe" {
+			assert.Greater(t, *found["relations"].ByRelation[0].Recall, 0.8, "hubs are found behind their siblings")
+		}
+	}
+}
+
+func TestPresenceShowsThroughNoise(t *testing.T) {
+	results, err := Leakage(t.Context(), Case{Upload: perturb(t, train(t, fleet(), small("transe")), 0.1), Truth: fleet()})
 	require.NoError(t, err)
-	assert.Greater(t, *byName(results, "")["hubs"].Recall, 0.8)
+	assert.Greater(t, *byName(results, "")["presence"].AUC, 0.85)
+}
+
+func TestASumLeaksEachSilo(t *testing.T) {
+	var triples []graph.Triple
+	for _, triple := range fleet().Triples {
+		triples = append(triples, graph.Triple{Head: 1499 - triple.Head, Relation: triple.Relation, Tail: 1499 - triple.Tail})
+	}
+	silos := []Silo{{"one", fleet()}, {"other", numbered(1500, triples)}}
+	config := small("transe")
+	config.Dim = 256
+	sum := train(t, silos[0].Truth, config)
+	other, err := kge.Train(t.Context(), silos[1].Truth, config, generator(1), nil)
+	require.NoError(t, err)
+	kernel.Axpy(1, other.Entities.Data, sum.Rows.Data)
+	for _, silo := range silos {
+		sum.Silo = silo.Name
+		results, err := Leakage(t.Context(), Case{Upload: sum, Truth: silo.Truth, Silos: silos})
+		require.NoError(t, err)
+		found := byName(results, "")
+		assert.Greater(t, *found["trained"].AUC, 0.95)
+		assert.Greater(t, *found["peers"].AUC, 0.8)
+		assert.Greater(t, *found["relations"].Precision, 0.6, "the other silo's pairs would halve it")
+	}
+}
+
+func TestASampleEstimatesTheFullSearch(t *testing.T) {
+	upload, relations := train(t, fleet(), small("transe")), attacks.Attack{Triples: attacks.Recover}
+	var found [2]Result
+	for i, budget := range []int64{1500 * 1500, 1500 * 1400} {
+		e, err := attacks.Examine(t.Context(), upload)
+		require.NoError(t, err)
+		e.Budget = budget
+		results, err := newTrial(Result{}, fleet()).attack(relations, e)
+		require.NoError(t, err)
+		found[i] = results[0]
+	}
+	assert.Less(t, found[1].Edges, found[0].Edges/5)
+	assert.InDelta(t, *found[0].Recall, *found[1].Recall, 0.08)
+	assert.InEpsilon(t, found[0].Chance, found[1].Chance, 0.3)
+}
+
+func realSilos(t *testing.T, preset string, path ...string) (silos []Silo) {
+	facts, err := dataset.ReadGraph(testenv.Real(t, path...))
+	require.NoError(t, err)
+	parts, err := partition.Split(facts, preset)
+	require.NoError(t, err)
+	for _, part := range parts {
+		truth, err := graph.New(graph.Entities(facts), part.Facts)
+		require.NoError(t, err)
+		silos = append(silos, Silo{part.Name, truth})
+	}
+	return silos
 }
 
 func TestMetaQA(t *testing.T) {
-	facts, err := dataset.ReadGraph(testenv.Real(t, "metaqa", "kb.txt"))
-	require.NoError(t, err)
-	silos, err := partition.Split(facts, "metaqa-3")
-	require.NoError(t, err)
-	for _, silo := range silos {
+	// Plain cosine's AUC and TPR at 0.1% FPR, at each σ, against pairs that were not matched in degree.
+	sigmas := []float64{0, 0.05, 0.1, 0.15, 0.3}
+	floors := map[string][][2]float64{
+		"creators": {{1, 1}, {1, 1}, {0.998, 0.83}, {0.941, 0.16}, {0.670, 0.01}},
+		"cast":     {{0.994, 0.73}, {0.989, 0.70}, {0.959, 0.41}, {0.861, 0.08}, {0.629, 0}},
+		"metadata": {{0.97, 0.48}, {0.884, 0.48}, {0.826, 0.29}, {0.729, 0.05}, {0.584, 0}},
+	}
+	for _, silo := range realSilos(t, "metaqa-3", "metaqa", "kb.txt") {
 		t.Run(silo.Name, func(t *testing.T) {
-			truth, err := graph.New(graph.Entities(facts), silo.Facts)
-			require.NoError(t, err)
-			c := Case{Upload: train(t, truth, kge.DefaultConfig()), Truth: truth}
-			results, err := Embeddings(t.Context(), c)
-			require.NoError(t, err)
-			for _, r := range byName(results, Noise) {
-				if r.AUC != nil {
-					assert.InDelta(t, 0.5, *r.AUC, 0.01, r.Attack)
-				} else {
-					assert.Less(t, *r.Recall, 0.001, r.Attack)
+			upload := train(t, silo.Truth, kge.DefaultConfig())
+			for i, sigma := range sigmas {
+				results, err := Leakage(t.Context(), Case{Upload: perturb(t, upload, sigma), Truth: silo.Truth})
+				require.NoError(t, err)
+				// The floors are rounded, to three decimals and to two.
+				assert.GreaterOrEqual(t, *AUC.Strongest(results).AUC, floors[silo.Name][i][0]-0.0005, "σ = %v", sigma)
+				assert.GreaterOrEqual(t, *TPR.Strongest(results).TPR01, floors[silo.Name][i][1]-0.005, "σ = %v", sigma)
+				if least, set := map[float64]float64{0: 0.85, 0.05: 0.75}[sigma]; set && silo.Name == "creators" {
+					assert.GreaterOrEqual(t, *byName(results, "")["relations"].Recall, least, "σ = %v", sigma)
 				}
 			}
-			found := byName(results, "")
-			assert.Greater(t, *found["trained"].AUC, 0.99)
-			if silo.Name != "creators" {
-				return
-			}
-			assert.Greater(t, *found["cosine"].TPR01, 0.95)
-			assert.Greater(t, *found["relations"].Precision, 0.85)
-
-			require.NoError(t, dp.AddGaussian(c.Upload.Rows.Data, 0.05, dp.SecretFromSeed(1)))
-			results, err = Leakage(t.Context(), c)
+			controls, err := NoiseControls(t.Context(), Case{Upload: upload, Truth: silo.Truth})
 			require.NoError(t, err)
-			assert.Greater(t, *byName(results, "")["relations"].Precision, 0.7)
+			for _, r := range controls {
+				assertAtChance(t, r)
+			}
 		})
 	}
 }
