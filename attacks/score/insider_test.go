@@ -15,7 +15,7 @@ func TestASiloLearnsOfTheOthersAndItsControlsDoNot(t *testing.T) {
 		target string
 		floors []floor
 	}{
-		"secure":           {secureFusion, TargetScores, []floor{{"walks", AUC, 0.95}, {"walks", EdgesExposed, 0.65}}},
+		"secure":           {secureFusion, TargetScores, []floor{{"walks", AUC, 0.95}, {"walks", EdgesExposed, 0.9}}},
 		"secure, no lists": {secureWithoutLists, TargetScores, []floor{{"answers", AUC, 0.56}, {"answers", EdgesExposed, 0.1}}},
 		"concat":           {func(*fed.Plan) {}, TargetEmbeddings, []floor{{"drift", AUC, 0.58}, {"drift", EdgesExposed, 0.1}}},
 		"mean, dense":      {func(p *fed.Plan) { p.Fusion, p.Exchange = "mean", "dense" }, TargetEmbeddings, []floor{{"remainder-cosine", AUC, 0.8}}},

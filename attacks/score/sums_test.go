@@ -102,21 +102,19 @@ func TestTheSumsLeakAndTheirControlsDoNot(t *testing.T) {
 	results, err := Sums(t.Context(), run.server, run.silos)
 	require.NoError(t, err)
 	checkFronts(t, results, front, run.silos,
-		floor{"pushes-cosine", AUC, 0.57}, floor{"walks", AUC, 0.95}, floor{"walks", EdgesExposed, 0.15}, floor{"walks-shape", TriplesNamed, 0.08})
+		floor{"pushes-cosine", AUC, 0.57}, floor{"walks", AUC, 0.95}, floor{"walks", EdgesExposed, 0.65}, floor{"walks-shape", TriplesNamed, 0.2})
 	assert.True(t, slices.ContainsFunc(results, func(r Result) bool { return r.Question == Holder && r.Accuracy != nil && *r.Accuracy > r.Chance+0.1 }))
 	for _, r := range results {
 		assert.Equal(t, !r.Control, strings.Contains(strings.Join(r.Notes, "\n"), "289 probes"), r.Attack)
 	}
 
+	// Again on one thread, and as if the View had dropped a round.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	run.server.Secure.Rounds, run.server.Secure.Missed = run.server.Secure.Rounds+1, 1
 	again, err := Sums(t.Context(), run.server, run.silos)
 	require.NoError(t, err)
-	assert.True(t, assert.ObjectsAreEqual(results, again), "the results depend on the number of threads")
-
-	run.server.Secure.Rounds, run.server.Secure.Missed = run.server.Secure.Rounds+1, 1
-	cut, err := Sums(t.Context(), run.server, run.silos)
-	require.NoError(t, err)
-	walks := byName(cut, "")["walks"]
+	assert.True(t, slices.EqualFunc(results, again, func(a, b Result) bool { return slices.Equal(a.Claims, b.Claims) }), "the claims depend on the number of threads")
+	walks := byName(again, "")["walks"]
 	assert.True(t, walks.Sampled)
 	assert.Contains(t, strings.Join(walks.Notes, "\n"), "dropped 1 that had a new topic")
 

@@ -97,8 +97,7 @@ func best(suspects []suspect, limit int) []suspect {
 
 // suspects returns, for each entity, those that are listed with it most
 // faithfully, and the hubs that are listed with it most often. The score is [asked.together].
-func (a *asked) suspects() [][]suspect {
-	const faithful, frequent = 64, 32
+func (a *asked) suspects(faithful, frequent int) [][]suspect {
 	all, roots := make([][]suspect, len(a.lists)), make([]float32, len(a.lists))
 	for x, presence := range a.presence {
 		roots[x] = learn.Sqrt(presence)

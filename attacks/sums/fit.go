@@ -16,18 +16,23 @@ import (
 // At first a walk that stops short counts for little, and one that strays from
 // the list costs little. Otherwise every topic would settle for an arc to each
 // of its candidates, before paths of faint arcs could grow.
-func (w *web) fit(ctx context.Context) {
-	const rounds = 30
-	for round, strictness := 0, float32(0.03); round < rounds && ctx.Err() == nil; round, strictness = round+1, min(1, 1.25*strictness) {
-		w.update(strictness)
+func (w *web) fit(ctx context.Context, rounds int) {
+	const firstRegrowth, regrowEvery, settling = 14, 7, 7
+	short, penalty := float32(0.03), float32(0.001)
+	for round := 0; round < rounds && ctx.Err() == nil; round++ {
+		if round >= firstRegrowth && round%regrowEvery == 0 && round+settling <= rounds {
+			w.regrow()
+		}
+		w.update(short, penalty)
 		w.prune()
+		short, penalty = min(1, 1.25*short), min(3, 1.45*penalty)
 	}
 }
 
 // update multiplies each weight by the root of what speaks for it over what speaks against.
-func (w *web) update(strictness float32) {
+func (w *web) update(short, penalty float32) {
 	const oneWay = 2 // the cost of an arc whose reverse is missing
-	credits, exposures, isHub, twins := w.credits(strictness), w.exposures(), w.hubs(), w.twins()
+	credits, exposures, isHub, twins := w.credits(short), w.exposures(), w.hubs(), w.twins()
 	strays := func(i int) float32 { return max(0, exposures[i]-credits[i].landed) }
 	weights := make([]float32, len(w.arcs))
 	parallel.Chunks(len(w.lists), 1024, func(lo, hi int) {
@@ -42,7 +47,7 @@ func (w *web) update(strictness float32) {
 					}
 				}
 				prior := 0.5 + 1/(0.5+a.weight)
-				weights[i] = min(certain, a.weight*learn.Sqrt(min(10, max(0.1, gain/(strictness*cost+prior)))))
+				weights[i] = min(certain, a.weight*learn.Sqrt(min(25, max(0.1, gain/(penalty*cost+prior)))))
 				if a.known && !isHub[x] {
 					weights[i] = certain
 				}
@@ -143,11 +148,9 @@ func (c *credit) add(weight float32, d credit) {
 // credits returns each arc's credit. A walk that stops before the last hop counts for short.
 func (w *web) credits(short float32) []credit {
 	const parts = 2 // fixed, so that sums do not depend on the number of threads
-	var walkers [parts]walker
+	var walkers [parts]*walker
 	parallel.For(parts, func(part int) {
-		hops := len(w.caps)
-		walker := walker{web: w, earned: make([]credit, len(w.arcs)), place: make([]int32, len(w.lists)), steps: make([][]step, hops), reach: make([][]float32, hops+1)}
-		walker.worth = append(slices.Repeat([]float32{short}, hops), 1)
+		walker := w.newWalker(short)
 		for i := part; i < len(w.topics); i += parts {
 			walker.forward(w.topics[i])
 			walker.backward()
@@ -175,6 +178,14 @@ type walker struct {
 }
 
 type step struct{ arc, from, to int32 }
+
+func (w *web) newWalker(short float32) *walker {
+	hops := len(w.caps)
+	return &walker{
+		web: w, worth: append(slices.Repeat([]float32{short}, hops), 1), earned: make([]credit, len(w.arcs)),
+		place: make([]int32, len(w.lists)), reach: make([][]float32, hops+1), steps: make([][]step, hops),
+	}
+}
 
 func (w *walker) forward(topic int32) {
 	const unexplained = 0.02 // the rate at which an entity is listed for no reason that the web has

@@ -22,8 +22,12 @@ func Walks(ctx context.Context, e Evidence, known []attacks.Pair) attacks.Findin
 			}
 		}
 	}
-	w := newWeb(a, e.Plan.QA.Caps(), known)
-	w.fit(ctx)
+	breadth, rounds := 64, 64
+	if len(known) > 0 { // a fit that has edges to start from needs less search
+		breadth, rounds = 32, 36
+	}
+	w := newWeb(a, e.Plan.QA.Caps(), known, breadth)
+	w.fit(ctx, rounds)
 
 	f := attacks.Finding{Attack: "walks", Membership: w.belief, Sampled: a.sampled}
 	for x := range int32(e.Entities) {
@@ -35,7 +39,7 @@ func Walks(ctx context.Context, e Evidence, known []attacks.Pair) attacks.Findin
 	}
 	f.Pairs = attacks.Ranked(f.Pairs, w.belief)
 	for _, p := range f.Pairs {
-		if w.weight(p) > certain/4 {
+		if w.weight(p) > certain/8 {
 			f.Likely++
 		}
 	}
@@ -60,11 +64,12 @@ type arc struct {
 }
 
 // certain is the greatest weight.
-const certain = 2
+const certain = 2.0
 
-func newWeb(a *asked, caps []int, known []attacks.Pair) *web {
-	const mostSuspecting, faint = 128, 0.003
-	suspects := a.suspects()
+// newWeb has the known arcs, and faint ones between each entity and a few times breadth others.
+func newWeb(a *asked, caps []int, known []attacks.Pair, breadth int) *web {
+	const faint = 0.003
+	suspects := a.suspects(breadth, breadth/2)
 	suspecting, out := make([][]suspect, len(suspects)), make([][]arc, len(suspects))
 	for x, list := range suspects {
 		for _, s := range list {
@@ -78,19 +83,39 @@ func newWeb(a *asked, caps []int, known []attacks.Pair) *web {
 	}
 	parallel.For(len(out), func(x int) {
 		possible := slices.DeleteFunc(suspecting[x], func(s suspect) bool { return a.rulesOut(int32(x), s.entity) })
-		for _, s := range slices.Concat(suspects[x], best(possible, mostSuspecting)) {
+		for _, s := range slices.Concat(suspects[x], best(possible, 2*breadth)) {
 			// Siblings are listed about equally often, and the ends of an edge seldom are.
 			ratio := a.presence[x] / a.presence[s.entity]
 			out[x] = append(out[x], arc{to: s.entity, weight: faint * min(4, max(ratio, 1/ratio))})
 		}
-		slices.SortFunc(out[x], func(a, b arc) int { return cmp.Or(int(a.to-b.to), int(b.weight-a.weight)) })
-		out[x] = slices.CompactFunc(out[x], func(a, b arc) bool { return a.to == b.to }) // the known one stays
 	})
-	w := &web{asked: a, caps: caps, starts: []int{0}, arcs: slices.Concat(out...)}
+	w := &web{asked: a, caps: caps}
+	w.lay(out)
+	return w
+}
+
+// lay sets each entity's arcs. Of two to one place, the known or else the stronger stays.
+func (w *web) lay(out [][]arc) {
+	parallel.For(len(out), func(x int) {
+		slices.SortFunc(out[x], func(a, b arc) int {
+			if a.to != b.to {
+				return int(a.to - b.to)
+			}
+			return cmp.Compare(b.standing(), a.standing())
+		})
+		out[x] = slices.CompactFunc(out[x], func(a, b arc) bool { return a.to == b.to })
+	})
+	w.starts, w.arcs = []int{0}, slices.Concat(out...)
 	for x, arcs := range out {
 		w.starts = append(w.starts, w.starts[x]+len(arcs))
 	}
-	return w
+}
+
+func (a arc) standing() float32 {
+	if a.known {
+		return certain + 1
+	}
+	return a.weight
 }
 
 func (w *web) from(x int32) []arc { return w.arcs[w.starts[x]:w.starts[x+1]] }

@@ -30,7 +30,7 @@ func catalogue() (entities int, edges []graph.Edge) {
 func TestWalksFindEdgesWhenHalfTheEntitiesAreTopics(t *testing.T) {
 	entities, edges := catalogue()
 	neighbours := graph.NewNeighbours(entities, edges)
-	for hops, least := range map[int]float64{1: 0.65, 2: 0.7} {
+	for hops, least := range map[int]float64{1: 0.65, 2: 0.8} {
 		e := Evidence{Plan: fed.Plan{Settings: fed.DefaultSettings()}, Entities: entities, Rounds: make([]fed.Round, 1)}
 		e.Plan.QA.Hops = hops
 		for topic, r := int32(0), &e.Rounds[0]; topic < 1100; topic += 2 {
