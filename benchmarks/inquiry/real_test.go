@@ -19,7 +19,7 @@ func TestThePapersQuestionCrossesTwoSilos(t *testing.T) {
 	settings.Data.Graph = testenv.Real(t, "metaqa", "kb.txt")
 	settings.Data.Train = testenv.Real(t, "metaqa", "2-hop", "qa_dev.txt")
 	settings.Data.Test = testenv.Real(t, "metaqa", "2-hop", "qa_test.txt")
-	settings.Pipeline.QA.Epochs = 2
+	settings.Pipeline.KGE.Epochs, settings.Pipeline.QA.Epochs = 30, 2
 	dir := os.Getenv("FEDPRIV_RUN")
 	if dir == "" {
 		dir = filepath.Join(t.TempDir(), "run")

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -68,20 +69,25 @@ func BenchmarkCrowd(b *testing.B) {
 	var clients errgroup.Group
 	var answered atomic.Int64
 	var done atomic.Bool
+	var pause sync.RWMutex // since what is allocated during a collection would count as live
 	for range crowd {
 		clients.Go(func() (err error) {
 			for ; err == nil && !done.Load(); answered.Add(1) {
+				pause.RLock()
 				err = ask()
+				pause.RUnlock()
 			}
 			return err
 		})
 	}
 	var heap []float64
 	for b.Loop() {
-		time.Sleep(time.Second)
-		runtime.GC()
+		time.Sleep(10 * time.Second)
 		var memory runtime.MemStats
+		pause.Lock()
+		runtime.GC()
 		runtime.ReadMemStats(&memory)
+		pause.Unlock()
 		heap = append(heap, float64(memory.HeapAlloc)/1e6)
 	}
 	b.ReportMetric(float64(answered.Load())/b.Elapsed().Seconds(), "questions/s")
