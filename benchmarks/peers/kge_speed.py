@@ -23,7 +23,7 @@ LOOPS = {"by-hand": kge_rows.ByHand, "autograd": kge_rows.Autograd}
 BATCH_SIZES = {
     "by-hand": [250, 500, 1000, 4000],
     "autograd": [500, 2000, 8000],
-    "pykeen": [2000, 8000, 32000],
+    "pykeen": [8000, 32000],
 }
 SECONDS = 1.0
 

@@ -45,6 +45,7 @@ const (
 	world    = " --config world/config.yaml --seed $seed"
 	schedule = " --kge-epochs 10 --qa-epochs 2"
 	training = "fedpriv train" + world + schedule
+	sweeping = "fedpriv sweep" + world + schedule + " --sigma 0,0.1"
 	declared = "--entities world/entities.tsv"
 	anchor   = "--ranker anchor"
 )
@@ -53,7 +54,7 @@ var (
 	generate = &job{name: "data generate", line: "fedpriv data generate --entities $entities --relations $relations --questions $questions --seed $seed --out world"}
 	split    = &job{name: "data split", line: "fedpriv data split --config world/config.yaml --out split", needs: []*job{generate}}
 	train    = &job{name: "train", line: training + " --out run", needs: []*job{generate}}
-	sweep    = &job{name: "sweep of two σ", line: "fedpriv sweep" + world + schedule + " --sigma 0,0.1 --out sweep", needs: []*job{generate}}
+	sweep    = &job{name: "sweep of two σ --no-attack", line: sweeping + " --no-attack --out sweep", needs: []*job{generate}}
 	secure   = &job{name: anchor + " --fusion secure", line: training + " " + anchor + " --fusion secure --out secure", needs: []*job{generate}, against: anchored}
 	anchored = &job{name: anchor, line: training + " " + anchor + " --out anchored", needs: []*job{generate}, against: train}
 	public   = variant(declared, train)
@@ -73,6 +74,7 @@ var commands = group{name: "commands", title: "Commands", inputs: []input{small,
 	{name: "train, default schedule", line: "fedpriv train" + world + " --out scratch", needs: []*job{generate}},
 	train,
 	sweep,
+	{name: "sweep of two σ", line: sweeping + " --out scratch", needs: []*job{generate}, smallOnly: true},
 	{name: "report", line: "fedpriv report --out scratch sweep", needs: []*job{sweep}},
 	{name: "attack --target embeddings", line: "fedpriv attack --run run --target embeddings", needs: []*job{train}},
 	{name: "attack --target candidates", line: "fedpriv attack --run run --target candidates", needs: []*job{train}},

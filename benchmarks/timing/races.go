@@ -30,7 +30,7 @@ const (
 	ourTraining  = "parts train" + trainingJob
 	peerTraining = "$python $peers/kge_speed.py" + trainingJob + " --loop "
 
-	encodingJob  = " --encoder $subject --count 320 world/train.jsonl"
+	encodingJob  = " --encoder $subject --count 256 world/train.jsonl"
 	peerEncoding = "$python $peers/encoder_speed.py" + encodingJob + " --batch-size 32 64"
 )
 
