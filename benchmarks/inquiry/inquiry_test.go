@@ -233,7 +233,7 @@ func TestARunThatHasLostSomeOfItsFiles(t *testing.T) {
 	require.NoError(t, os.WriteFile(testFile, []byte(strings.ReplaceAll(string(original), `"answers":["`, `"answers":["x`)), 0o600))
 	requireNoGold("test.jsonl has changed since the run")
 	require.NoError(t, os.RemoveAll(filepath.Join(dir, "silos")))
-	requireNoGold("have changed since the run")
+	requireNoGold("test.jsonl has changed since the run")
 	require.NoError(t, os.WriteFile(testFile, original, 0o600))
 	assert.Equal(t, whole, traced(t, opened(t, dir, Options{}), known))
 	_, err = Open(t.Context(), dir, Options{ShowPrivate: true})

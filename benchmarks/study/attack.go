@@ -119,6 +119,9 @@ func (e *examination) attack(ctx context.Context, front score.Front) ([]score.Re
 
 func (e *examination) attackRows(ctx context.Context, silo int) (_ []score.Result, err error) {
 	c := score.Case{Truth: e.Silos[silo].Truth}
+	if e.Plan.Fusion == "mean" {
+		c.Silos = e.Silos
+	}
 	if c.Upload, err = e.upload(e.Silos[silo].Name); err != nil {
 		return nil, err
 	}
@@ -131,7 +134,10 @@ func (e *examination) attackRows(ctx context.Context, silo int) (_ []score.Resul
 	if err != nil {
 		return nil, err
 	}
-	inputs := []any{c.Upload.Silo, c.Upload.Model, c.Upload.Rows.Rows, c.Upload.Rows.Cols, c.Truth.Triples, e.Plan.Fusion}
+	inputs := []any{c.Upload.Silo, c.Upload.Model, c.Upload.Rows.Rows, c.Upload.Rows.Cols, c.Truth.Relations.Names(), c.Truth.Triples}
+	for _, other := range c.Silos {
+		inputs = append(inputs, other.Truth.Triples)
+	}
 	_, controls, err := store.Stage(store.Stages(e.Stages), "noise-controls", inputs, func() (store.Tensors, []score.Result, error) {
 		controls, err := score.NoiseControls(ctx, c)
 		return nil, controls, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fedpriv/fedpriv/attacks"
 	"github.com/fedpriv/fedpriv/attacks/score"
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
@@ -41,7 +42,7 @@ func Averaged(open func(path string) (*Subject, error), paths []string) (_ *Subj
 				return fed.Upload{}, err
 			}
 		}
-		return uploads[0], input.Errorf("averaging is not built yet")
+		return attacks.Average(uploads...)
 	}
 	return &all, nil
 }

@@ -20,6 +20,9 @@ type Result struct {
 	Synthetic  bool `json:"synthetic"`
 	Simulation bool `json:"simulation"`
 
+	// QuestionsSHA256 holds the hash of the train, dev and test files, as far as they were given.
+	QuestionsSHA256 map[string]string `json:"questions_sha256"`
+
 	Silos          []string              `json:"silos"`
 	TrainQuestions int                   `json:"train_questions"`
 	Dev            qa.Metrics            `json:"dev"`
@@ -82,6 +85,12 @@ func newResult(s Settings, server *fed.Server, outcome *fed.Outcome) (*Result, e
 	r.Bytes.Up, r.Bytes.Down = outcome.View.Bytes()
 	r.Bytes.PaperFormula, r.Bytes.ToTarget = outcome.PaperBytes(), r.BytesToReach(s.TargetHits3)
 	r.warn(s.Pipeline.QA)
+
+	digests, err := s.Data.questionDigests()
+	if err != nil {
+		return nil, err
+	}
+	r.QuestionsSHA256 = digests
 
 	edges, err := outcome.View.Edges()
 	r.Candidates.CKKSDistance = outcome.View.CKKSDistance

@@ -30,13 +30,17 @@ type Run struct {
 	Result   *Result
 }
 
-// OpenRun reads a run's settings and figures.
+// OpenRun reads a run's settings and figures, and refuses any that have changed.
+// The parties' folders may be absent; each is verified when its View is opened.
 func OpenRun(dir string) (*Run, error) {
 	if exists(filepath.Join(dir, sweepFile)) {
 		return nil, input.Errorf("%s is a sweep; pick one of its runs, under %s, with --run", dir, filepath.Join(dir, cellsFolder))
 	}
 	if !exists(filepath.Join(dir, resultFile)) {
 		return nil, input.Errorf("%s is not a finished run, as it has no %s; make one with `fedpriv train`", dir, resultFile)
+	}
+	if err := store.Verify(dir); err != nil {
+		return nil, err
 	}
 	run, ranks := &Run{Dir: dir, Result: new(Result)}, new(ranksFile)
 	if err := store.ReadJSON(filepath.Join(dir, resultFile), resultFormat, run.Result); err != nil {

@@ -23,10 +23,10 @@ type Subject struct {
 	// Caveats say how the subject differs from a finished run.
 	Caveats []string
 
-	data   Data
+	run    *Run // nil, like server, unless the subject is a run
 	upload func(silo string) (fed.Upload, error)
 	lists  func() (*lists.Evidence, error)
-	server *fed.View // nil unless the subject is a run
+	server *fed.View
 	// equip gives a silo the secret and the declaration that it trained with.
 	// It is nil where the training cannot be repeated.
 	equip func(*fed.Silo) error
@@ -48,7 +48,7 @@ func (r *Run) Subject() (*Subject, error) {
 		return nil, err
 	}
 	s := &Subject{
-		Name: r.Dir, Plan: view.Plan, Fronts: fronts(view.Plan), data: r.Settings.Data,
+		Name: r.Dir, Plan: view.Plan, Fronts: fronts(view.Plan), run: r,
 		Synthetic: r.Result.Synthetic, Simulation: r.Result.Simulation,
 		server: view, upload: view.Upload,
 	}
@@ -92,7 +92,7 @@ func (s *Subject) QuestionsOnly() ([]score.Result, error) {
 	if s.server == nil || s.Plan.Align {
 		return nil, nil
 	}
-	train, dev, test, err := s.data.readQuestions()
+	train, dev, test, err := s.run.Questions()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"path/filepath"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/fedpriv/fedpriv/benchmarks/study"
@@ -17,7 +19,9 @@ func demoCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			return showFindings(c, findings)
+			err = showFindings(c, findings)
+			say(c.App.ErrWriter, "Next, try `fedpriv audit`, or `fedpriv ui --show-private --run %s`.", filepath.Dir(findings.Report))
+			return err
 		},
 	}
 }
