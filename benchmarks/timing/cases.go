@@ -153,7 +153,7 @@ var variants = group{name: "variants", title: "Variants of train", inputs: []inp
 	variant(anchor+" --candidates all", anchored),
 	public,
 	variant(declared+" --dp rr --epsilon 8", public),
-	variant(declared+" --dp sgd --epsilon 8", public),
+	onSmall(variant(declared+" --dp sgd --epsilon 8", public)),
 	onSmall(variant(declared+" --preset hardened", public)),
 	onSmall(variant("--preset paper", train)),
 }}
