@@ -48,7 +48,8 @@ const (
 
 func (e *Evidence) inquire() *inquiry {
 	q := e.openInquiry()
-	for _, judge := range e.geometry.bench().rounds {
+	judges := e.geometry.bench().rounds
+	for _, judge := range append(judges[:], judges[rounds-1]) { // the last gains from a second look
 		if e.ctx.Err() == nil || q.standing == nil {
 			q.hear(judge)
 		}

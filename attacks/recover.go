@@ -12,7 +12,7 @@ func init() {
 }
 
 // Recover names the silo's triples from its rows alone, likeliest first. It
-// stops at those that it holds to be as likely false as true. Kind 0 is that of
+// names as many as it holds to be likelier true than false. Kind 0 is that of
 // the most guesses, and each kind points to the side with the fewer entities.
 func Recover(e *Evidence) []Guess { return e.inquiry().guesses(0) }
 
@@ -33,7 +33,7 @@ func Relations(e *Evidence) matrix.Matrix {
 	return relations
 }
 
-// guesses returns the pairs above some log odds as triples, likeliest first.
+// guesses returns as many triples as there are pairs above some log odds, likeliest first.
 func (q *inquiry) guesses(least float32) []Guess {
 	s := q.standing
 	// The lean of a relation is positive if its tails have more links than its heads.
@@ -61,5 +61,32 @@ func (q *inquiry) guesses(least float32) []Guess {
 			count++
 		}
 	}
-	return rank(guesses, func(i int) float32 { return q.odds[i] })[:count]
+	merits := q.merits()
+	return rank(guesses, func(i int) float32 { return merits[i] })[:count]
+}
+
+// merits adds to each pair's odds what judges, who see one pair at a time, weigh
+// too little. Every entity that the silo knows has some link, and a pair whose
+// ends are already joined by better ones may be near by way of those.
+func (q *inquiry) merits() []float32 {
+	merits := make([]float32, len(q.pairs))
+	for i, p := range q.pairs {
+		fewest := min(q.standing.ties[p.Head].degree, q.standing.ties[p.Tail].degree)
+		merits[i] = q.odds[i] + 2*q.likeness[i]/q.typical - log(max(0.1, fewest))/2
+	}
+	parents := spread(q.Rows.Rows, q.Rows.Rows)
+	root := func(entity int32) int32 {
+		for parents[entity] != entity {
+			parents[entity] = parents[parents[entity]]
+			entity = parents[entity]
+		}
+		return entity
+	}
+	for _, i := range rank(spread(len(merits), len(merits)), func(i int) float32 { return merits[i] }) {
+		if a, b := root(q.pairs[i].Head), root(q.pairs[i].Tail); a != b {
+			parents[a] = b
+			merits[i]++
+		}
+	}
+	return merits
 }

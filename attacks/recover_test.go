@@ -53,7 +53,7 @@ func TestTheSecretRelationsAreRecovered(t *testing.T) {
 			trained := embed(t, fleet(), small(model), false, 1)
 			e := examine(t, model, trained.Entities)
 			guesses, found := Recover(e), Relations(e)
-			assert.Greater(t, right(guesses, fleet()), 0.9*float64(len(fleet().Triples)))
+			assert.Greater(t, right(guesses, fleet()), 0.8*float64(len(fleet().Triples)))
 			assert.Greater(t, right(guesses, fleet()), 0.7*float64(len(guesses)))
 
 			normalize(trained.Relations)

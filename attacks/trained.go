@@ -2,7 +2,6 @@ package attacks
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/internal/parallel"
@@ -14,7 +13,7 @@ func init() { register(Attack{Name: "trained", Knowledge: Triples, Membership: t
 
 // trained learns from the known triples what a linked pair looks like.
 func trained(e *Evidence, known []graph.Triple) func(Pair) float32 {
-	scores := learnPairs(e, known, e.inquiry().contrast)
+	scores := learnPairs(e, known, contrast)
 	return func(p Pair) float32 { return scores([]Pair{p})[0] }
 }
 
@@ -59,31 +58,19 @@ func learnPairs(e *Evidence, known []graph.Triple, examples func([]graph.Triple,
 }
 
 // contrast returns true and presumably false pairs in turn. A false pair is the
-// true one before it, with the tail of another triple of its relation. A low FPR
-// turns on the likeliest false pairs, so every other one is the best of several,
-// where there are so many tails that this will seldom be a true one.
-func (q *inquiry) contrast(triples []graph.Triple, random *rand.Rand) []Pair {
-	const perTriple, enough, mostDraws, tailsPerDraw = 8, 8000, 16, 10
-	tails, different := make(map[int32][]int32), make(map[int32]int)
+// true one before it, with the tail of another triple of its relation.
+func contrast(triples []graph.Triple, random *rand.Rand) []Pair {
+	const perTriple, enough = 8, 8000
+	byRelation := make(map[int32][]graph.Triple)
 	for _, t := range triples {
-		tails[t.Relation] = append(tails[t.Relation], t.Tail)
-	}
-	for relation, list := range tails {
-		different[relation] = len(slices.Compact(slices.Sorted(slices.Values(list))))
+		byRelation[t.Relation] = append(byRelation[t.Relation], t)
 	}
 	var pairs []Pair
-	for i := range min(enough, perTriple*len(triples)) {
+	for range min(enough, perTriple*len(triples)) {
 		t := triples[random.IntN(len(triples))]
-		var best []match
-		for range 1 + i%2*min(mostDraws, different[t.Relation]/tailsPerDraw) {
-			// A pair that the inquiry believes in would be no example of a false one.
-			p := Pair{t.Head, tails[t.Relation][random.IntN(len(tails[t.Relation]))]}
-			if p.Tail != t.Tail && p.Tail != t.Head && q.verdict(p) < -hopeless {
-				best = offer(best, match{p.Tail, q.leads.likeness(p)}, 1)
-			}
-		}
-		if best != nil {
-			pairs = append(pairs, Pair{t.Head, t.Tail}, Pair{t.Head, best[0].row})
+		u := byRelation[t.Relation][random.IntN(len(byRelation[t.Relation]))]
+		if t.Head != u.Head && t.Tail != u.Tail && t.Head != u.Tail {
+			pairs = append(pairs, Pair{t.Head, t.Tail}, Pair{t.Head, u.Tail})
 		}
 	}
 	return pairs
