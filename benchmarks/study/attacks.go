@@ -1,6 +1,8 @@
 package study
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/fedpriv/fedpriv/attacks/score"
 	"github.com/fedpriv/fedpriv/fed"
+	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/store"
 )
 
@@ -26,6 +29,8 @@ type Attacks struct {
 		Attacks    float64 `json:"attacks"`
 		Retraining float64 `json:"retraining"`
 	} `json:"seconds"`
+	// SHA256 shows whether stored fronts and results have been altered.
+	SHA256 string `json:"sha256,omitempty"`
 }
 
 const attacksFormat = 1
@@ -59,12 +64,28 @@ func (a *Attacks) gaps() (notes []string) {
 
 // StoredAttacks returns what [Lab.Attack] has stored in the run. If it never ran, there are only fronts.
 func (r *Run) StoredAttacks() (*Attacks, error) {
-	stored := new(Attacks)
-	err := store.ReadJSON(filepath.Join(r.Dir, attacksFile), attacksFormat, stored)
+	path, stored, written := filepath.Join(r.Dir, attacksFile), new(Attacks), new(hashedPart)
+	err := cmp.Or(store.ReadJSON(path, attacksFormat, stored), store.ReadJSON(path, attacksFormat, written))
 	if errors.Is(err, fs.ErrNotExist) {
-		stored.Fronts, err = fronts(fed.Plan{Settings: r.Settings.Pipeline, Silos: r.Result.Silos}), nil
+		return &Attacks{Fronts: fronts(fed.Plan{Settings: r.Settings.Pipeline, Silos: r.Result.Silos})}, nil
 	}
-	return stored, err
+	if digest, errDigest := store.Digest(written); err != nil || errDigest != nil || digest != stored.SHA256 {
+		return nil, cmp.Or(err, errDigest, input.Errorf("%s has changed since it was written; delete it, and attack the run again", path))
+	}
+	return stored, nil
+}
+
+// hashedPart is untyped, so that a file's hash does not depend on the fields that a release knows.
+type hashedPart struct{ Fronts, Results any }
+
+func (a *Attacks) hash() error {
+	var part hashedPart
+	text, err := json.Marshal(a)
+	if err := cmp.Or(err, json.Unmarshal(text, &part)); err != nil {
+		return err
+	}
+	a.SHA256, err = store.Digest(part)
+	return err
 }
 
 // keepAttacks stores new results, and keeps the earlier ones of other fronts.
@@ -76,5 +97,8 @@ func (r *Run) keepAttacks(found *Attacks) error {
 	all := *found
 	all.Results = append(slices.DeleteFunc(earlier.Results, func(old score.Result) bool { return found.measures(old.Front()) }), found.Results...)
 	all.Notes = all.gaps()
+	if err := all.hash(); err != nil {
+		return err
+	}
 	return store.WriteJSON(filepath.Join(r.Dir, attacksFile), all)
 }

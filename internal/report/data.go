@@ -48,7 +48,7 @@ func (a *analysis) writeJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
-		Version     int      `json:"format_version"`
+		Version     int      `json:"format"`
 		Title       string   `json:"title"`
 		Synthetic   bool     `json:"synthetic"`
 		Notes       []string `json:"notes"`

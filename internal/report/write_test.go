@@ -133,7 +133,7 @@ func TestStrongestAttackIsTakenPerSeed(t *testing.T) {
 	}
 	files := written(t, Study{Cells: []Cell{cell("1", 0.9, 0.5), cell("2", 0.5, 0.8), cell("3", 0.7, 0.6)}})
 	var table struct {
-		Version int `json:"format_version"`
+		Version int `json:"format"`
 		Rows    []struct{ Measures map[string]estimate }
 	}
 	require.NoError(t, json.Unmarshal([]byte(files["table.json"]), &table))

@@ -27,6 +27,10 @@ func Folder(path string, fill func(dir string) error) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return input.Errorf("%w; choose another place for the output", err)
 	}
+	// An empty folder that cannot make way, such as a mount point, must not be found out after the work.
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return input.Errorf("%w; name a new folder inside it", err)
+	}
 	RemoveAbandoned(filepath.Dir(path))
 	lock, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+partialMark+"*"+lockSuffix)
 	if err != nil {
