@@ -48,7 +48,7 @@ func TestASilosOwnRepeatsGiveNothing(t *testing.T) {
 		silo := fed.Silo{Name: "s", Facts: g.Facts(), Secret: dp.SecretFromSeed(1)}
 		disclosure, err := silo.Preview(t.Context(), plan, g.Entities)
 		require.NoError(t, err)
-		return disclosure.Upload.Rows
+		return disclosure.Rows
 	}
 	clean, once := release(0), release(0.2)
 	assert.InEpsilon(t, 0.2, sigmaOf(once, clean), 0.03)

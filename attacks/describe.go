@@ -60,8 +60,16 @@ func (d *describer) meet(entity, partner int32) {
 // describe appends the pair's features.
 func (d *describer) describe(features []float32, p Pair) []float32 {
 	const typeAxes = 3
-	features = append(features, dot(d.Rows, p), dot(d.near.content, p), d.leads.likeness(p), d.verdict(p))
-	features = d.leads.describe(features, p)
+	features = append(features, dot(d.Rows, p), dot(d.near.content, p))
+
+	// Where next to no row has a neighbour beyond chance, the inquiry's findings are only more noise to learn from.
+	if d.near.standingOut > 0.05 {
+		features = d.leads.describe(append(features, d.leads.likeness(p), d.verdict(p)), p)
+		for _, ends := range [...]Pair{p, p.reversed()} {
+			features = append(d.standing.company(features, ends), d.rival(ends), log(0.1+d.standing.ties[ends.Head].degree))
+			features = d.near.surroundings(features, ends.Head)
+		}
+	}
 
 	// Noise drowns the lesser axes first, so bands of them are weighed apart.
 	head, tail := d.white.Row(int(p.Head)), d.white.Row(int(p.Tail))
@@ -75,8 +83,6 @@ func (d *describer) describe(features []float32, p Pair) []float32 {
 			likeness, size = kernel.Dot(c.direction, d.white.Row(int(ends.Tail))), log(1+c.size)
 		}
 		features = append(features, likeness, size, likeness*size, d.outward[ends.Head])
-		features = append(d.standing.company(features, ends), d.rival(ends), log(0.1+d.standing.ties[ends.Head].degree))
-		features = d.near.surroundings(features, ends.Head)
 		features = append(features, d.white.Row(int(ends.Head))[:min(typeAxes, d.white.Cols)]...)
 	}
 
