@@ -20,9 +20,10 @@ type Knowledge string
 
 // The kinds of side knowledge.
 const (
-	None    Knowledge = "none"
-	Schema  Knowledge = "schema"  // the relations, their silos and the entities' types
-	Triples Knowledge = "triples" // a few of the silo's triples
+	None     Knowledge = "none"
+	Schema   Knowledge = "schema"   // the relations, their silos and the entities' types
+	Rotation Knowledge = "rotation" // that which probes of secure fusion leave open
+	Triples  Knowledge = "triples"  // a few of the silo's triples
 )
 
 // A Pair is two entities that a triple may link, by their rows.

@@ -196,6 +196,12 @@ func (r *siloRun) keepColumns() error {
 	)
 }
 
+// KeptRows returns, from a silo's View, the rows that it answers secure fusion's queries with.
+func (v *View) KeptRows() (Upload, error) {
+	stored, err := matrix.ReadFile(v.path(columnsFile))
+	return Upload{v.Party, v.Plan.KGE.Model, stored[rowsKey]}, err
+}
+
 func (r *siloRun) loadColumns() error {
 	stored, err := matrix.ReadFile(r.view.path(columnsFile))
 	transcript, errTranscript := store.ReadLines(r.view.path(transcriptFile))

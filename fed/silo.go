@@ -167,9 +167,9 @@ func (r *siloRun) handle(ctx context.Context, m *wire.Message) error {
 		return r.sendEdges(ctx)
 	case request == wire.Request_ROWS && training && !r.spent && (plan.Fusion == "concat" || len(r.returned) == r.view.Entities.Len()):
 		return r.upload(ctx) // under another fusion, only to echo a whole matrix of the server's
-	case request == wire.Request_MEAN && training && plan.Fusion == "mean" && hasKeys && r.rows.Data == nil:
+	case request == wire.Request_MEAN && training && plan.Fusion == "mean" && hasKeys && r.rows.Data == nil && !r.spent:
 		return r.contributeToMean(ctx)
-	case kind == "rows" && r.rows.Data != nil && plan.Fusion != "secure":
+	case kind == "rows" && r.rows.Data != nil && plan.ReturnsRows():
 		return r.takeRows(m)
 	case request == wire.Request_COLUMNS && training && plan.Fusion == "secure" && r.columns == nil:
 		return r.startColumns(ctx)

@@ -158,9 +158,17 @@ func TestSiloAnswersOnlyWhatThePlanAllows(t *testing.T) {
 		}
 		insteadOf(wire.Request_FINISH, wire.Request_ROWS)(m)
 	}
+	// A silo that took rows here could be made to contribute them to a second mean, which would unmix the others'.
+	untunedMean := func(p *Plan) { p.Fusion, p.QA.TuneRows = "mean", false }
+	rowsForFinish := func(m *wire.Message) {
+		if m.GetRequest().GetKind() == wire.Request_FINISH {
+			m.Body = &wire.Message_Rows{Rows: &wire.Rows{Width: 8, Values: make([]float32, 69*8)}}
+		}
+	}
 	for name, c := range map[string]tampering{
 		"rows under mean":        {fusion("mean"), insteadOf(wire.Request_MEAN, wire.Request_ROWS), "rows"},
 		"rows after some return": {fusion("mean"), afterSomeRows, "rows"},
+		"rows that were not due": {untunedMean, rowsForFinish, "rows"},
 		"rows under secure":      {fusion("secure"), insteadOf(wire.Request_COLUMNS, wire.Request_ROWS), "rows"},
 		"rows after training":    {fusion("secure"), insteadOf(wire.Request_FINISH, wire.Request_ROWS), "rows"},
 		"a mean under secure":    {fusion("secure"), insteadOf(wire.Request_COLUMNS, wire.Request_MEAN), "sum"},

@@ -114,6 +114,9 @@ func (h *hearing) control() error {
 	})
 }
 
+// candidateSets is the attack that is handed less than the server has.
+const candidateSets = "candidate-sets"
+
 // mostWork bounds the sum of the squared sizes of the candidate sets that are unfolded.
 const mostWork = 4e9
 
@@ -130,7 +133,7 @@ func (h *hearing) unfold() error {
 	parallel.For((len(sets)+stride-1)/stride, func(i int) { sets[i*stride] = web.Candidates(int32(i*stride), caps) })
 	ranked := sets.Unfold(h.ctx, caps)
 	return h.each(func(s *seat) error {
-		r := s.pairs("candidate-sets", attacks.None, ranked)
+		r := s.pairs(candidateSets, attacks.None, ranked)
 		if r.Sampled = stride > 1; r.Sampled {
 			r.note("the attack had the candidates of one entity in %d; with all of them it would find far more", stride)
 		}

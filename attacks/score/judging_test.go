@@ -55,6 +55,17 @@ func TestTriplesAreScoredUpToRenaming(t *testing.T) {
 	}
 }
 
+func TestAPairOfTwoTriplesCountsTwice(t *testing.T) {
+	truth := chainOf(t, 0, 10, "a")
+	var guesses []attacks.Guess
+	for _, triple := range truth.Triples {
+		guesses = append(guesses, attacks.Guess{Pair: pairOf(triple)})
+		truth.Triples = append(truth.Triples, graph.Triple{Head: triple.Tail, Tail: triple.Head})
+	}
+	r := newTrial(Result{}, truth).triples("", attacks.None, guesses)
+	assert.Equal(t, []float64{1, 0.5}, []float64{*r.Precision, *r.Recall})
+}
+
 func TestAnotherSilosPairTakesNoPlace(t *testing.T) {
 	silos := []Silo{{"low", chainOf(t, 0, 10, "a")}, {"high", chainOf(t, 50, 90, "b")}}
 	var questions []qa.Question
@@ -77,11 +88,18 @@ func TestLimitsAreJudgedOnEveryFrontAndTheUpperEnd(t *testing.T) {
 	}
 	control, presence := told(lists, 0.5, 0.5), told(lists, 0.5, 0.5)
 	control.Control, presence.Question = true, Presence
+	lopsided, unsure, sampled, unmatched := told(rows, 0.55, 0.6), told(rows, 0.55, 0.6), told(rows, 0.5, 0.51), told(rows, 0.5, 0.51)
+	lopsided.ByRelation = []RelationResult{{Relation: "viewed", Interval: Interval{0.5, 0.52}}, {Relation: "donor_of", Interval: Interval{0.9, 1}}}
+	unsure.ByRelation = []RelationResult{{Relation: "rare", Interval: Interval{0.4, 1}}}
+	sampled.Sampled, unmatched.Members, unmatched.Unmatched = true, 100, 11
 	for want, results := range map[string][]Result{
-		"": {told(rows, 0.6, 0.7), told(lists, 0.5, 0.6)},
-		"as high as 0.71 on silo s (target embeddings": {told(rows, 0.65, 0.66), told(rows, 0.6, 0.71), told(lists, 0.5, 0.6)},
-		"as high as 1 on silo s (target candidates":    {told(rows, 0.5, 0.51), told(lists, 1, 1)},
-		"not measured on silo s (target candidates":    {told(rows, 0.5, 0.51), control, presence},
+		"":                                       {told(rows, 0.6, 0.7), unsure, told(lists, 0.5, 0.6)},
+		"at least 0.9 for the relation donor_of": {lopsided, told(lists, 0.5, 0.6)},
+		"on a sample only":                       {told(rows, 0.6, 0.7), sampled, told(lists, 0.5, 0.6)},
+		"not measured for 11 of 111 pairs":       {unmatched, told(lists, 0.5, 0.6)},
+		"embeddings, adversary server), the AUC may be as high as 0.71,": {told(rows, 0.65, 0.66), told(rows, 0.6, 0.71), told(lists, 0.5, 0.6)},
+		"candidates, adversary server), the AUC may be as high as 1,":    {told(rows, 0.5, 0.51), told(lists, 1, 1)},
+		"candidates, adversary server), the AUC was not measured":        {told(rows, 0.5, 0.51), control, presence},
 	} {
 		breaches := Limits{AUC: new(0.7)}.Breaches([]Front{rows, lists}, results, nil)
 		if want == "" {

@@ -47,52 +47,6 @@ func (f Front) String() string {
 	return fmt.Sprintf("silo %s (target %s, adversary %s)", f.Silo, f.Target, f.Adversary)
 }
 
-// A Measure is a figure of leakage that a limit can be set on.
-type Measure struct {
-	Name string
-	// Of returns nil for a result that does not have the figure.
-	Of func(Result) (*float64, *Interval)
-}
-
-// The measures. Controls have none of them.
-var (
-	AUC = measure("AUC", Membership, func(r Result) (*float64, *Interval) { return r.AUC, r.AUCInterval })
-	TPR = measure("TPR at 0.1% FPR", Membership, func(r Result) (*float64, *Interval) { return r.TPR01, r.TPR01Interval })
-	// EdgesExposed is the share of a silo's linked pairs that an attack names.
-	EdgesExposed = measure("share of edges exposed", Pairs, func(r Result) (*float64, *Interval) { return r.Recall, r.RecallInterval })
-	// TriplesNamed is the share that it names with their relation and direction.
-	TriplesNamed = measure("share of triples named", Triples, func(r Result) (*float64, *Interval) { return r.Recall, r.RecallInterval })
-)
-
-func measure(name, question string, of func(Result) (*float64, *Interval)) Measure {
-	return Measure{name, func(r Result) (*float64, *Interval) {
-		if r.Control || r.Question != question {
-			return nil, nil
-		}
-		return of(r)
-	}}
-}
-
-// Strongest returns the result whose figure is highest; nil if none has the figure.
-func (m Measure) Strongest(results []Result) *Result {
-	return m.highest(results, func(figure float64, _ Interval) float64 { return figure })
-}
-
-// Worst is Strongest by the upper end of the interval, which is what a limit is held against.
-func (m Measure) Worst(results []Result) *Result {
-	return m.highest(results, func(_ float64, interval Interval) float64 { return interval[1] })
-}
-
-func (m Measure) highest(results []Result, height func(float64, Interval) float64) (highest *Result) {
-	best := -1.0
-	for i := range results {
-		if figure, interval := m.Of(results[i]); figure != nil && height(*figure, *interval) > best {
-			highest, best = &results[i], height(*figure, *interval)
-		}
-	}
-	return highest
-}
-
 // Breaches says, a sentence each, how a run fails the limits. Each limit is held
 // against the upper end of an interval, on every one of the fronts that the run
 // has, and a front that was not measured fails. Epsilon is the run's guarantee, if any.
@@ -109,13 +63,8 @@ func (l Limits) Breaches(fronts []Front, results []Result, epsilon *float64) (br
 			continue
 		}
 		for _, front := range fronts {
-			worst := judged.Worst(front.Of(results))
-			if worst == nil {
-				fail("The %s was not measured on %s.", judged.Name, front)
-			} else if _, interval := judged.Of(*worst); interval[1] > *judged.limit {
-				fail("The %s may be as high as %.4g on %s, by the attack %s; the limit is %v.", judged.Name, interval[1], front, worst.Attack, *judged.limit)
-			} else if worst.Sampled {
-				fail("The %s was measured around a sample of the entities only on %s.", judged.Name, front)
+			if fault := judged.fault(front.Of(results), *judged.limit); fault != "" {
+				fail("On %s, the %s %s.", front, judged.Name, fault)
 			}
 		}
 	}
@@ -127,4 +76,20 @@ func (l Limits) Breaches(fronts []Front, results []Result, epsilon *float64) (br
 		fail("The run's ε is %v; the limit is %v.", *epsilon, *l.Epsilon)
 	}
 	return breaches
+}
+
+// fault says how the results of one front fail a limit; "" if they pass.
+func (m Measure) fault(results []Result, limit float64) string {
+	worst := m.Worst(results)
+	if worst == nil {
+		return "was not measured"
+	}
+	if _, interval := m.Of(*worst); interval[1] > limit {
+		return fmt.Sprintf("may be as high as %.4g, by the attack %s; the limit is %v", interval[1], worst.Attack, limit)
+	}
+	// Small relations have wide intervals, so it takes a lower end to fail one.
+	if r, part := m.WorstRelation(results); r != nil && part.Interval[0] > limit {
+		return fmt.Sprintf("is at least %.4g for the relation %s, by the attack %s; the limit is %v", part.Interval[0], part.Relation, r.Attack, limit)
+	}
+	return m.Doubt(results)
 }

@@ -27,7 +27,7 @@ func (t trial) membership(name string, knowledge attacks.Knowledge, attack func(
 		r.note("not measured: no two triples can trade tails to make false pairs, so the graph is too small or too dense")
 		return r, nil
 	}
-	if unmatched > len(members)/10 {
+	if r.Members = len(members); r.manyUnmatched() {
 		r.note("%d of %d true pairs are not scored: no false pair matches them in degree", unmatched, unmatched+len(members))
 	}
 
@@ -49,12 +49,15 @@ func (t trial) membership(name string, knowledge attacks.Knowledge, attack func(
 	}
 	for relation, claims := range byRelation {
 		if claims != nil {
-			area, _ := rocOf(claims).auc()
-			r.ByRelation = append(r.ByRelation, RelationResult{Relation: t.truth.Relations.Names()[relation], Pairs: len(claims) / 2, AUC: area})
+			area, interval := rocOf(claims).auc()
+			r.ByRelation = append(r.ByRelation, RelationResult{Relation: t.truth.Relations.Names()[relation], Pairs: len(claims) / 2, AUC: area, Interval: *interval})
 		}
 	}
 	return r, nil
 }
+
+// manyUnmatched reports whether too many pairs went unscored for the figures to speak for the silo.
+func (r *Result) manyUnmatched() bool { return r.Unmatched > r.Members/10 }
 
 // discriminate sets the figures that say how well scores tell true claims from
 // false ones. There must be some of each.

@@ -100,20 +100,26 @@ func (t trial) count(r *Result, finds func(Claim) []graph.Triple) {
 			}
 		}
 	}
+	triples := 0
+	for _, triple := range t.targets {
+		if triple.Head != triple.Tail {
+			all[triple.Relation]++
+			triples++
+		}
+	}
+	if r.Question == Triples { // a pair may hold several, of which its one guess names one
+		r.Edges = triples
+	}
 	r.Recall, r.RecallInterval = share(right, r.Edges)
 	if r.Guesses > 0 {
 		r.Precision, r.PrecisionInterval = share(right, r.Guesses)
 	} else {
 		r.note("the attack made no guess that could be scored")
 	}
-	for _, triple := range t.targets {
-		if triple.Head != triple.Tail {
-			all[triple.Relation]++
-		}
-	}
 	for relation, name := range t.truth.Relations.Names() {
 		if all[relation] > 0 {
-			r.ByRelation = append(r.ByRelation, RelationResult{Relation: name, Pairs: all[relation], Recall: new(float64(found[relation]) / float64(all[relation]))})
+			recall, interval := share(found[relation], all[relation])
+			r.ByRelation = append(r.ByRelation, RelationResult{Relation: name, Pairs: all[relation], Recall: recall, Interval: *interval})
 		}
 	}
 }

@@ -71,7 +71,7 @@ type Result struct {
 	PrecisionInterval *Interval `json:"precision_interval,omitempty"`
 	Recall            *float64  `json:"recall,omitempty"`
 	RecallInterval    *Interval `json:"recall_interval,omitempty"`
-	Edges             int       `json:"edges,omitempty"`   // true pairs that there were to find
+	Edges             int       `json:"edges,omitempty"`   // true pairs, or triples, that there were to find
 	Sampled           bool      `json:"sampled,omitempty"` // the attack searched around some entities only
 
 	// Attribute and Holder.
@@ -98,6 +98,7 @@ type RelationResult struct {
 	Pairs    int      `json:"pairs"` // true ones
 	AUC      *float64 `json:"auc,omitempty"`
 	Recall   *float64 `json:"recall,omitempty"`
+	Interval Interval `json:"interval"` // of whichever is set
 }
 
 // A Claim is one scored pair, or one guess. Guesses come likeliest first, and have no score.

@@ -53,8 +53,21 @@ func Sums(ctx context.Context, server *fed.View, silos []Silo) ([]Result, error)
 	return results, nil
 }
 
+// Probed measures what secure fusion hides from a server that chooses its queries.
+// That server gets the joint rows up to a rotation, and no attack here undoes
+// one. Lest that pass for safety, the attacks on rows are handed the silo's own.
+func Probed(ctx context.Context, c Case) ([]Result, error) {
+	c.Attacks = slices.DeleteFunc(attacks.All(), func(a attacks.Attack) bool { return a.Knowledge != attacks.None })
+	results, err := Leakage(ctx, c)
+	for i := range results {
+		r := &results[i]
+		r.Target, r.Attack, r.Knowledge = TargetScores, "probes-"+r.Attack, string(attacks.Rotation)
+	}
+	return results, err
+}
+
 func probeNote(plan fed.Plan) string {
-	return fmt.Sprintf("these figures are for a server that only listens: one that sends %d probes, which a silo answers like any query, gets every joint row up to a rotation",
+	return fmt.Sprintf("attacks not named probes-… are those of a server that only listens: one that sends %d probes, which a silo answers like any query, gets every joint row up to a rotation",
 		len(plan.Silos)*plan.KGE.Width()+1)
 }
 

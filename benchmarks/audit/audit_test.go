@@ -82,7 +82,7 @@ func TestOmittedTriplesAreInNoFile(t *testing.T) {
 }
 
 func TestARefutedClaimFailsWithoutLimits(t *testing.T) {
-	f := &Findings{Canaries: &canary.Bound{Epsilon: 0.9, Ceiling: 5, Parts: []canary.Bound{
+	f := &Findings{subject: new(study.Subject), Canaries: &canary.Bound{Epsilon: 0.9, Ceiling: 5, Parts: []canary.Bound{
 		{Evidence: "lists", Epsilon: 0.9, Claimed: new(0.95)}, {Evidence: "rows", Epsilon: 0.04, Claimed: new(0.05)},
 	}}}
 	f.Fronts, f.Privacy.Epsilon, f.Privacy.Delta = []score.Front{{}}, new(1.0), new(0.0)

@@ -90,7 +90,7 @@ func (f *Findings) canaries() report.Block {
 		b.Text = fmt.Sprintf("The audit trained the embeddings twice more: once without 5%% of the pairs, and once with each of %d made-up triples put in on the toss of a coin. "+
 			"The bounds hold together at 95%% confidence. One below the claim does not prove the claim.",
 			c.Canaries)
-		b.Table = [][]string{{"going by the", "guesses at the coins", "right", "ε is at least", "had all been right", "ε allowed"}}
+		b.Table = [][]string{{"going by the", "guesses at the coins", "right", "ε is at least", "the most that could be shown", "ε allowed"}}
 		for _, part := range c.Parts {
 			b.Table = append(b.Table, []string{part.Evidence, fmt.Sprint(part.Guesses), fmt.Sprint(part.Right), atLeast(part.Epsilon), atLeast(part.Ceiling), within(part.Claimed, nil)})
 		}

@@ -23,9 +23,12 @@ import (
 // with the result's place in audit.json, and those behind the canaries' bound.
 // Even without their names, raw answers show the triples to whoever can repeat the attack.
 func (f *Findings) writeScores(ctx context.Context, dir string) error {
+	if !f.HoldsTriples {
+		return nil
+	}
 	errs := make([]error, len(f.Results))
 	parallel.For(len(f.Results), func(i int) {
-		if r := f.Results[i]; f.HoldsTriples && len(r.Claims) > 0 && ctx.Err() == nil {
+		if r := f.Results[i]; len(r.Claims) > 0 && ctx.Err() == nil {
 			name := fmt.Sprintf("%03d-%s-%s-%s-%s-%s", i, r.Silo, r.Target, r.Question, r.Attack, cmp.Or(r.ControlKind, "real"))
 			errs[i] = writeCSV(filepath.Join(dir, name), f.claims(r))
 		}

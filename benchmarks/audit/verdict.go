@@ -14,18 +14,27 @@ func (f *Findings) verdict() (sentences []string) {
 	if f.refuted() {
 		say("The mechanism behind ε = %v leaks more than it should, at 95%% confidence.", *f.Privacy.Epsilon)
 	}
-	byServer := those(f.Results, func(r score.Result) bool { return r.Adversary == score.Server })
+	byServer := those(f.Results, func(r score.Result) bool { return r.Adversary == score.Server && !probed(r) })
 	if named := score.TriplesNamed.Strongest(byServer); named != nil {
 		say("The server can name %s of the triples of silo %s.", percent(*named.Recall), named.Silo)
-		say("That is with direction and relation, up to the relations' names, %s.", means(*named))
+		say("That is %s. It need not know what each relation is called, or which way it reads.", means(*named))
 	} else {
 		say("How many triples the server can name was not measured.")
 	}
 	if linked := score.EdgesExposed.Strongest(byServer); linked != nil {
 		say("It finds %s of the linked pairs of silo %s, %s.", percent(*linked.Recall), linked.Silo, means(*linked))
 	}
+	if linked, part := score.EdgesExposed.WorstRelation(byServer); linked != nil && *part.Recall > *score.EdgesExposed.Strongest(byServer).Recall {
+		say("Of the relation %s, in silo %s, it finds %s.", part.Relation, linked.Silo, percent(*part.Recall))
+	}
 	if told := score.AUC.Strongest(byServer); told != nil {
 		say("Asked whether a given pair is linked, it reaches an AUC of %.3f on silo %s, where 0.5 is chance.", *told.AUC, told.Silo)
+	}
+	if told := score.AUC.Strongest(those(f.Results, probed)); told != nil {
+		say("If it sends probes, which a silo cannot tell from training, it gets the rows up to a rotation; with that undone, they give an AUC of %.3f on silo %s.", *told.AUC, told.Silo)
+	}
+	if !f.subject.Plan.Declared {
+		say("It is also sent the list of each silo's entities, which no limit covers.")
 	}
 	bySilos := those(f.Results, func(r score.Result) bool { return r.Adversary != score.Server })
 	if linked := score.EdgesExposed.Strongest(bySilos); linked != nil {
@@ -34,6 +43,8 @@ func (f *Findings) verdict() (sentences []string) {
 	}
 	return append(sentences, f.guarantee())
 }
+
+func probed(r score.Result) bool { return r.Knowledge == string(attacks.Rotation) }
 
 // means says what an attack had to go on.
 func means(r score.Result) string {
@@ -44,6 +55,8 @@ func means(r score.Result) string {
 	switch attacks.Knowledge(r.Knowledge) {
 	case attacks.Triples:
 		return fmt.Sprintf("%s, and %d known triples", text, r.Known)
+	case attacks.Rotation:
+		return "from probes of secure fusion, given the rotation that they leave open"
 	case attacks.Schema:
 		return text + ", and the public schema"
 	}
@@ -71,6 +84,9 @@ func (f *Findings) judgement() string {
 		return "Fails."
 	case f.Limits == score.Limits{}:
 		return ""
+	}
+	if f.Simulation {
+		return "Passes its limits as a simulation: the settings would, with noise that does not come from a seed."
 	}
 	return "Passes its limits, against the attacks that were run. Only an ε holds against every attack."
 }

@@ -25,7 +25,7 @@ const (
 type Bound struct {
 	// Epsilon is a lower bound on ε at 95% confidence. 0 shows nothing.
 	Epsilon float64 `json:"epsilon"`
-	// Ceiling is what Epsilon would be had all these guesses been right.
+	// Ceiling is the most that these canaries could have shown: Epsilon, had every coin been guessed.
 	Ceiling float64 `json:"ceiling"`
 	// Delta is the plan's, or 0 for evidence that comes from rr.
 	Delta    float64 `json:"delta"`
@@ -125,7 +125,9 @@ func (t trial) best(b Bound, scores []Score) (_ Bound, err error) {
 		attempts = append(attempts, b)
 	}
 	b = largest(attempts)
-	b.Ceiling, err = b.shownBy(b.Guesses)
+	perfect := b
+	perfect.Guesses = b.Canaries
+	b.Ceiling, err = perfect.shownBy(b.Canaries)
 	return b, err
 }
 

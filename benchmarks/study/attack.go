@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -100,13 +99,13 @@ type examination struct {
 func (e *examination) attack(ctx context.Context, front score.Front) ([]score.Result, error) {
 	switch {
 	case front.Adversary != score.Server:
-		own, err := fed.OpenView(filepath.Join(e.Name, silosFolder, strings.TrimPrefix(front.Adversary, score.Insider(""))))
+		own, err := fed.OpenView(SiloFolder(e.Name, strings.TrimPrefix(front.Adversary, score.Insider(""))))
 		if err != nil {
 			return nil, err
 		}
 		return score.Inside(ctx, own, e.Silos)
 	case front.Target == score.TargetScores:
-		return score.Sums(ctx, e.server, e.Silos)
+		return e.attackSums(ctx)
 	case front.Target == score.TargetCandidates:
 		evidence, err := e.lists()
 		if err != nil {
@@ -115,6 +114,29 @@ func (e *examination) attack(ctx context.Context, front score.Front) ([]score.Re
 		return score.Candidates(ctx, evidence, e.Silos)
 	}
 	return e.attackRows(ctx, slices.Index(e.Plan.Silos, front.Silo))
+}
+
+func (e *examination) attackSums(ctx context.Context) ([]score.Result, error) {
+	results, err := score.Sums(ctx, e.server, e.Silos)
+	if err != nil {
+		return nil, err
+	}
+	for _, silo := range e.Silos {
+		own, err := fed.OpenView(SiloFolder(e.Name, silo.Name))
+		if err != nil {
+			return nil, err
+		}
+		rows, err := own.KeptRows()
+		if err != nil {
+			return nil, err
+		}
+		probed, err := score.Probed(ctx, score.Case{Upload: rows, Truth: silo.Truth})
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, probed...)
+	}
+	return results, nil
 }
 
 func (e *examination) attackRows(ctx context.Context, silo int) (_ []score.Result, err error) {

@@ -85,7 +85,7 @@ func (e extent) fits(s fed.Settings) error {
 func siloFolders(run string, plan fed.Plan) []string {
 	dirs := make([]string, len(plan.Silos))
 	for i, name := range plan.Silos {
-		dirs[i] = filepath.Join(run, silosFolder, name)
+		dirs[i] = SiloFolder(run, name)
 	}
 	return dirs
 }
@@ -100,8 +100,8 @@ func (s Settings) plan(corpus *Corpus) (plan fed.Plan, err error) {
 		plan.Silos, plan.Declared = []string{s.OnlySilo}, true
 	}
 	if plan.Enrich != "none" {
-		var relations *graph.Vocabulary // unknown to a deployed server, and under a guarantee not to be asked
-		if facts := corpus.facts(); facts != nil && plan.DP.Mechanism == "none" {
+		var relations *graph.Vocabulary // unknown to a deployed server or a lone silo, and under a guarantee not to be asked
+		if facts := corpus.facts(); facts != nil && plan.DP.Mechanism == "none" && s.Data.Train != "" {
 			relations = graph.Relations(facts)
 		}
 		if plan.Enrichment, err = graph.LoadRules(plan.Rules, relations); err != nil {

@@ -65,7 +65,7 @@ func leakOn(front score.Front, results []score.Result) report.Leak {
 			return math.NaN()
 		}
 		_, interval := m.Of(*worst)
-		leak.Sampled = leak.Sampled || worst.Sampled
+		leak.Doubted = leak.Doubted || m.Doubt(results) != ""
 		return interval[1]
 	}
 	leak.AUC, leak.TPR, leak.EdgesExposed = upperEnd(score.AUC), upperEnd(score.TPR), upperEnd(score.EdgesExposed)

@@ -119,6 +119,7 @@ var standalone = group{name: "standalone", title: "Commands that take no generat
 	{name: "dp epsilon", line: "fedpriv dp epsilon --noise-multiplier 1.5" + steps},
 	{name: "dp epsilon --accountant rdp", line: "fedpriv dp epsilon --accountant rdp --noise-multiplier 1.5" + steps},
 	{name: "dp calibrate", line: "fedpriv dp calibrate --epsilon 1" + steps},
+	{name: "completion", line: "fedpriv completion bash"},
 	authority,
 	request,
 	sign,

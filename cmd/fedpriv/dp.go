@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -103,10 +102,8 @@ func (g *gaussianGuarantee) check(c *cli.Context, given string) (dp.Accountant, 
 		return nil, wrongUsage(c, errors.New("--sigma is perturbation of trained rows, which has no ε, since one triple can move every row. "+
 			"Differential privacy's noise is --noise-multiplier, relative to a bound on one record's effect"), true)
 	}
-	for _, name := range []string{given, "delta"} {
-		if !c.IsSet(name) {
-			return nil, wrongUsage(c, fmt.Errorf("--%s is required", name), true)
-		}
+	if err := needFlags(c, given, "delta"); err != nil {
+		return nil, err
 	}
 	if g.Accountant == "rdp" {
 		return dp.RDP, nil

@@ -38,7 +38,7 @@ func TestDPCommandsGiveTheReferenceValues(t *testing.T) {
 func TestDPCommandsExplainMistakes(t *testing.T) {
 	for args, want := range map[string]string{
 		"epsilon --sigma 0.05":                                "has no ε",
-		"calibrate --epsilon 1":                               "--delta is required",
+		"calibrate --epsilon 1":                               "give --delta",
 		"calibrate --epsilon NaN --delta 1e-5":                "epsilon is NaN",
 		"calibrate --epsilon 1 --delta 1e-5 --accountant prv": "choose one of pld, rdp",
 	} {

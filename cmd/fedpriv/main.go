@@ -57,7 +57,7 @@ func newApp() *cli.App {
 		Description: "Start with: fedpriv demo",
 		Commands: []*cli.Command{
 			demoCommand(), trainCommand(), sweepCommand(), attackCommand(), auditCommand(), reportCommand(), reproduceCommand(),
-			askCommand(), uiCommand(), dataCommand(), dpCommand(), certsCommand(), serverCommand(), siloCommand(),
+			askCommand(), uiCommand(), dataCommand(), dpCommand(), certsCommand(), serverCommand(), siloCommand(), completionCommand(),
 		},
 		Action:                    needCommand,
 		OnUsageError:              wrongUsage,

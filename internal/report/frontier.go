@@ -72,7 +72,7 @@ func (l Leak) size() float64 { return highest([]float64{max(2*l.AUC-1, 0), l.TPR
 
 // partial reports whether the leak's size is in doubt. A missing TPR is let go,
 // since no small silo has one, and there would then be no frontier at all.
-func (l Leak) partial() bool { return l.Sampled || !finite(l.AUC+l.EdgesExposed) }
+func (l Leak) partial() bool { return l.Doubted || !finite(l.AUC+l.EdgesExposed) }
 
 // highest leaves out NaNs, and returns one if there is nothing else.
 func highest(values []float64) float64 {

@@ -45,7 +45,7 @@ type Leak struct {
 	Route Route
 	// Each figure is the upper end of an interval, or NaN if it was not measured.
 	AUC, TPR, EdgesExposed float64
-	Sampled                bool // an attack searched around some entities only
+	Doubted                bool // an attack was measured on a part of the silo only
 }
 
 // A Route is a way for triples to leak.
