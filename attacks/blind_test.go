@@ -28,7 +28,7 @@ var allowed = map[string][]string{
 	"gonum.org/v1/gonum/mat": nil, "gonum.org/v1/gonum/stat": nil,
 
 	module + "fed":             {"Declaration", "Disclosure", "Plan", "Returned", "Round", "Signature", "Tally", "Upload", "View"},
-	module + "kge/graph":       {"Chain", "Edge", "Entity", "Neighbours", "NewEdge", "NewNeighbours", "Rules", "Triple", "Union", "Vocabulary"},
+	module + "kge/graph":       {"Chain", "Edge", "EdgesOf", "Entity", "Neighbours", "NewEdge", "NewNeighbours", "Rules", "Triple", "Union", "Vocabulary"},
 	module + "matrix":          {"Matrix", "New"},
 	module + "internal/input":  {"Errorf"},
 	module + "internal/kernel": nil, module + "internal/learn": nil, module + "internal/parallel": nil,

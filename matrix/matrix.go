@@ -12,7 +12,9 @@ type Matrix struct {
 
 // New returns a matrix of zeros.
 func New(rows, cols int) Matrix {
-	return Matrix{rows, cols, make([]float32, rows*cols)}
+	m := Matrix{rows, cols, make([]float32, rows*cols)}
+	preferHugePages(m.Data)
+	return m
 }
 
 // Row returns row i, which shares m's storage.
@@ -27,7 +29,9 @@ func (m Matrix) Slice(lo, hi int) Matrix {
 
 // Clone returns a copy of m with storage of its own.
 func (m Matrix) Clone() Matrix {
-	return Matrix{m.Rows, m.Cols, slices.Clone(m.Data)}
+	clone := New(m.Rows, m.Cols)
+	copy(clone.Data, m.Data)
+	return clone
 }
 
 // Gather returns a copy of the given rows, in the given order.

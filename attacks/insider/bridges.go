@@ -17,7 +17,7 @@ type bridges struct {
 }
 
 func newBridges(e Evidence) *bridges {
-	return &bridges{graph.NewNeighbours(e.Entities, e.Own.Edges()), e.Plan.QA.Hops, make(map[attacks.Pair]float32)}
+	return &bridges{graph.NewNeighbours(e.Entities, graph.EdgesOf(e.Own)), e.Plan.QA.Hops, make(map[attacks.Pair]float32)}
 }
 
 // span shares a weight among the steps that would complete a path between the ends.

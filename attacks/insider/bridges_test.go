@@ -14,7 +14,7 @@ import (
 func TestAnAnswerShowsTheStepThatTheSiloLacks(t *testing.T) {
 	var e Evidence
 	e.Plan.Settings, e.Entities = fed.DefaultSettings(), 7
-	e.Own = &graph.Graph{Triples: []graph.Triple{{Head: 0, Tail: 1}, {Head: 3, Tail: 4}, {Head: 4, Tail: 5}}}
+	e.Own = []graph.Triple{{Head: 0, Tail: 1}, {Head: 3, Tail: 4}, {Head: 4, Tail: 5}}
 	e.Rounds = []fed.Round{{
 		Queries: qa.Queries{Topics: []int32{0, 3, 6}},
 		// The silo's own edges explain the second, and the third pushes nothing.

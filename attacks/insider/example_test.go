@@ -13,7 +13,7 @@ import (
 // A silo links entities 0 and 1 to 2. Two-hop questions about both have 3 pushed
 // up, so another silo most likely links 2 to it.
 func ExampleRun() {
-	e := insider.Evidence{Own: &graph.Graph{Triples: []graph.Triple{{Head: 0, Tail: 2}, {Head: 1, Tail: 2}}}}
+	e := insider.Evidence{Own: []graph.Triple{{Head: 0, Tail: 2}, {Head: 1, Tail: 2}}}
 	e.Entities, e.Plan.Settings = 5, fed.DefaultSettings()
 	e.Plan.Fusion, e.Plan.QA.Candidates = "secure", "all"
 	e.Rounds = []fed.Round{{Queries: qa.Queries{Topics: []int32{0, 1}}, Pushes: []qa.Push{{Up: 3, Down: 4, Dot: 1}, {Up: 3, Down: 4, Dot: 1}}}}

@@ -21,15 +21,12 @@ const Knowledge attacks.Knowledge = "own triples"
 type Evidence struct {
 	sums.Evidence
 	Returned fed.Returned
-	Own      *graph.Graph
+	Own      []graph.Triple
 }
 
-// Read gathers the evidence from a silo's View.
-func Read(own *fed.View) (e Evidence, err error) {
-	e.Plan, e.Entities = own.Plan, own.Entities.Len()
-	if e.Own, err = own.Triples(); err != nil {
-		return e, err
-	}
+// Read gathers the evidence from a silo's View. Its triples are handed in, as all side knowledge is.
+func Read(own *fed.View, triples []graph.Triple) (e Evidence, err error) {
+	e.Plan, e.Entities, e.Own = own.Plan, own.Entities.Len(), triples
 	if e.Plan.Fusion == "secure" {
 		e.Rounds, err = own.Rounds()
 	} else {
@@ -49,8 +46,8 @@ func Run(ctx context.Context, e Evidence) ([]attacks.Finding, error) {
 	case !e.Plan.QA.NeedsNeighbours():
 		return []attacks.Finding{answers(e)}, nil
 	}
-	known := make([]attacks.Pair, len(e.Own.Triples))
-	for i, t := range e.Own.Triples {
+	known := make([]attacks.Pair, len(e.Own))
+	for i, t := range e.Own {
 		known[i] = attacks.Pair{Head: t.Head, Tail: t.Tail}
 	}
 	return []attacks.Finding{answers(e), sums.Walks(ctx, e.Evidence, known)}, ctx.Err()

@@ -28,13 +28,17 @@ func Inside(ctx context.Context, own *fed.View, silos []Silo) ([]Result, error) 
 	if err := checkTruths(own, silos); err != nil {
 		return nil, err
 	}
-	evidence, err := insider.Read(own)
+	held, err := own.Triples()
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := insider.Read(own, held.Triples)
 	if err != nil {
 		return nil, err
 	}
 	heading := Result{
 		Target: targets[0], Adversary: Insider(own.Party), Knowledge: string(insider.Knowledge),
-		Known: len(evidence.Own.Triples), Notes: retentionNotes(own.Secure),
+		Known: len(evidence.Own), Notes: retentionNotes(own.Secure),
 	}
 	if own.Plan.Exchange == "dense" && own.Plan.QA.TunesRows() {
 		heading.note("the View kept only the last rows that came back; a silo that kept every epoch's could find more")
@@ -48,7 +52,7 @@ func Inside(ctx context.Context, own *fed.View, silos []Silo) ([]Result, error) 
 		if err != nil {
 			return nil, err
 		}
-		scored, err := inquest{heading, evidence.Evidence, own.Secure, silos, evidence.Own.Triples}.judge(ctx, findings)
+		scored, err := inquest{heading, evidence.Evidence, own.Secure, silos, evidence.Own}.judge(ctx, findings)
 		if err != nil {
 			return nil, err
 		}

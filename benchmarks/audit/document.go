@@ -21,9 +21,9 @@ func (f *Findings) document() report.Document {
 		d.Sections = append(d.Sections, report.Section{Title: title, Blocks: blocks})
 	}
 	add("Leakage per silo",
-		report.Block{Text: "The strongest attack for each figure, with its 95% interval. These are floors: an attack that finds nothing proves nothing. " +
+		report.Block{Text: "The strongest attack for each figure, with its 95% interval; some know 5% of the triples. Those on the lists may read the rows too. These are floors: an attack that finds nothing proves nothing. " +
 			"The AUC and TPR are for telling a true pair from a false one of the same degrees; by chance they are 0.5 and 0.001.", Table: f.bySilo()},
-		report.Block{Title: "Per relation", Text: "The server's strongest attack on each relation. The most exposed come first.", Table: f.byRelation()})
+		report.Block{Title: "Per relation", Text: "The server's attacks above, split by relation: the share of triples named and of pairs found, and the AUC. The most exposed come first.", Table: f.byRelation()})
 	add("ROC curves", report.Block{Panels: f.curves(),
 		Text: "On log axes, since the left side matters most: a curve that is high there picks out some pairs almost without error. Dashed curves are controls."})
 	if f.HoldsTriples {

@@ -27,40 +27,37 @@ func (f *Findings) bySilo() [][]string {
 	return rows
 }
 
-// byRelation has a row for each relation, with the server's best on each question and target.
+// byRelation has a row for each relation. A column follows one attack on each
+// silo, the strongest, since a weak one could call every pair by the same relation.
 func (f *Findings) byRelation() [][]string {
 	const most = 60
 	type relation struct{ silo, name string }
-	type heading struct{ question, target string }
-	titles := map[string]string{score.Triples: "named", score.Pairs: "found", score.Membership: "AUC"}
 	short := map[string]string{score.TargetEmbeddings: "rows", score.TargetCandidates: "lists", score.TargetScores: "sums"}
 
 	var relations []relation
-	var headings []heading
-	best, sizes, named := map[relation]map[heading]*float64{}, map[relation]int{}, map[relation]float64{}
-	for _, question := range []string{score.Triples, score.Pairs, score.Membership} {
-		for _, r := range those(f.Results, func(r score.Result) bool { return r.Question == question && r.Adversary == score.Server && !r.Control }) {
-			at := heading{question, r.Target}
-			headings = append(headings, at)
-			for _, part := range r.ByRelation {
-				key, figure := relation{r.Silo, part.Relation}, cmp.Or(part.Recall, part.AUC)
-				if best[key] == nil {
-					best[key], relations = map[heading]*float64{}, append(relations, key)
+	var columns []string
+	figures, sizes, named := map[relation]map[string]*float64{}, map[relation]int{}, map[relation]float64{}
+	for i, m := range []score.Measure{score.TriplesNamed, score.EdgesExposed, score.AUC} {
+		for _, front := range those(f.Fronts, func(front score.Front) bool { return front.Adversary == score.Server }) {
+			column := [...]string{"named", "found", "AUC"}[i] + " from " + short[front.Target]
+			columns = append(columns, column)
+			for _, part := range cmp.Or(m.Strongest(front.Of(f.Results)), new(score.Result)).ByRelation {
+				key := relation{front.Silo, part.Relation}
+				if figures[key] == nil {
+					figures[key], relations = map[string]*float64{}, append(relations, key)
 				}
-				if best[key][at] == nil || *figure > *best[key][at] {
-					best[key][at] = figure
-				}
-				if sizes[key] = max(sizes[key], part.Pairs); question == score.Triples {
-					named[key] = max(named[key], *figure)
+				figures[key][column], sizes[key] = cmp.Or(part.Recall, part.AUC), max(sizes[key], part.Pairs)
+				if i == 0 {
+					named[key] = max(named[key], part.Interval[0])
 				}
 			}
 		}
 	}
 	slices.SortStableFunc(relations, func(a, b relation) int { return cmp.Or(cmp.Compare(named[b], named[a]), sizes[b]-sizes[a]) })
-	headings = distinct(headings)
-	rows := [][]string{append([]string{"silo", "relation", "triples"}, each(headings, func(h heading) string { return titles[h.question] + " from " + short[h.target] })...)}
+	columns = distinct(columns)
+	rows := [][]string{append([]string{"silo", "relation", "triples"}, columns...)}
 	for _, key := range relations[:min(most, len(relations))] {
-		rows = append(rows, append([]string{key.silo, key.name, fmt.Sprint(sizes[key])}, each(headings, func(h heading) string { return within(best[key][h], nil) })...))
+		rows = append(rows, append([]string{key.silo, key.name, fmt.Sprint(sizes[key])}, each(columns, func(c string) string { return within(figures[key][c], nil) })...))
 	}
 	if len(relations) > most {
 		rows = append(rows, []string{"", fmt.Sprintf("and %d more, in %s", len(relations)-most, findingsFile)})

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/fedpriv/fedpriv/attacks"
 	"github.com/fedpriv/fedpriv/attacks/score"
@@ -15,9 +16,13 @@ func (f *Findings) verdict() (sentences []string) {
 		say("The mechanism behind ε = %v leaks more than it should, at 95%% confidence.", *f.Privacy.Epsilon)
 	}
 	byServer := those(f.Results, func(r score.Result) bool { return r.Adversary == score.Server && !probed(r) })
-	if named := score.TriplesNamed.Strongest(byServer); named != nil {
+	unaided := those(byServer, func(r score.Result) bool { return r.Knowledge != string(attacks.Triples) })
+	if named := score.TriplesNamed.Strongest(unaided); named != nil {
 		say("The server can name %s of the triples of silo %s.", percent(*named.Recall), named.Silo)
-		say("That is %s. It need not know what each relation is called, or which way it reads.", means(*named))
+		say("That is %s, up to what each relation is called and which way it reads.", means(*named))
+		if aided := score.TriplesNamed.Strongest(byServer); *aided.Recall > *named.Recall+0.01 {
+			say("Given %d of the triples of silo %s, it names %s of the rest.", aided.Known, aided.Silo, percent(*aided.Recall))
+		}
 	} else {
 		say("How many triples the server can name was not measured.")
 	}
@@ -49,16 +54,16 @@ func probed(r score.Result) bool { return r.Knowledge == string(attacks.Rotation
 // means says what an attack had to go on.
 func means(r score.Result) string {
 	text := "from " + sourceOf(r).what()
-	if r.Target == score.TargetCandidates {
-		text += " and what else it was given"
+	if strings.Contains(r.Attack, "+rows") {
+		text += " and the rows"
 	}
 	switch attacks.Knowledge(r.Knowledge) {
 	case attacks.Triples:
-		return fmt.Sprintf("%s, and %d known triples", text, r.Known)
+		return fmt.Sprintf("%s, with %d known triples", text, r.Known)
 	case attacks.Rotation:
 		return "from probes of secure fusion, given the rotation that they leave open"
 	case attacks.Schema:
-		return text + ", and the public schema"
+		return text + ", with the public schema"
 	}
 	return text + ", with no side knowledge"
 }

@@ -150,6 +150,9 @@ func onLogAxes(roc [][2]float64) []Point {
 			points[0].Y = max(points[0].Y, tpr)
 		}
 	}
+	if len(roc) > 0 && roc[0][0] > leastRate { // there were too few false cases to measure that far
+		return points[1:]
+	}
 	return points
 }
 

@@ -49,7 +49,7 @@ type Curve struct {
 // ROCPanel draws curves on log axes, beside the diagonal of chance.
 func ROCPanel(title string, curves []Curve) Panel {
 	series := each(curves, func(c Curve) Series { return Series{Name: c.Name, Points: onLogAxes(c.ROC), Dashed: c.Control} })
-	chance := Series{Name: "Chance", Points: []Point{{X: leastRate, Y: leastRate}, {X: 1, Y: 1}}, Dashed: true}
+	chance := Series{Name: chanceName, Points: []Point{{X: leastRate, Y: leastRate}, {X: 1, Y: 1}}, Dashed: true}
 	return Panel{Title: title, XLabel: "False positive rate", YLabel: "True positive rate", LogY: true, logX: true, Series: append(series, chance)}
 }
 
@@ -61,7 +61,7 @@ var (
 
 	document = template.Must(template.Must(page.Clone()).New("document").Funcs(template.FuncMap{
 		"laidOut": layOut,
-		"drawn":   func(panels []Panel) pageFigure { return figure{panels: styled(panels), size: smallPanel}.pieces() },
+		"drawn":   func(panels []Panel) pageFigure { return figure{panels: unmarked(styled(panels)), size: smallPanel}.pieces() },
 	}).Parse(documentSource))
 )
 
@@ -72,6 +72,20 @@ func (d Document) WriteHTML(w io.Writer) error {
 		Style template.CSS
 	}{d, template.CSS(pageStyle + documentStyle)})
 }
+
+// unmarked takes the markers off curves, which have too many points for them.
+func unmarked(panels []Panel) []Panel {
+	for _, p := range panels {
+		for i := range p.Series {
+			if p.Series[i].look.marker = (marker{}); p.Series[i].Name == chanceName {
+				p.Series[i].look = look{color: grey, dashes: dotted}
+			}
+		}
+	}
+	return panels
+}
+
+const chanceName = "Chance"
 
 func layOut(rows [][]string) table {
 	entries := each(rows, func(cells []string) []entry {

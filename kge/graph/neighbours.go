@@ -19,9 +19,12 @@ func NewEdge(a, b int32) Edge { return Edge(uint64(min(a, b))<<32 | uint64(max(a
 func (e Edge) Ends() (a, b int32) { return int32(e >> 32), int32(e) }
 
 // Edges returns the graph's edges in order. A self-loop makes none.
-func (g *Graph) Edges() []Edge {
-	edges := make([]Edge, 0, len(g.Triples))
-	for _, t := range g.Triples {
+func (g *Graph) Edges() []Edge { return EdgesOf(g.Triples) }
+
+// EdgesOf is [Graph.Edges] for any triples.
+func EdgesOf(triples []Triple) []Edge {
+	edges := make([]Edge, 0, len(triples))
+	for _, t := range triples {
 		if t.Head != t.Tail {
 			edges = append(edges, NewEdge(t.Head, t.Tail))
 		}
