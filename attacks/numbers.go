@@ -57,12 +57,14 @@ func sum(values []float32) (total float32) {
 	return total
 }
 
-// quantile returns the value that a share of the values lie below, or 0 of none.
+// quantile returns the value that a share of the values lie below, or 0 of none. Of very many, it reads a sample.
 func quantile(values []float32, share float64) float32 {
 	if len(values) == 0 {
 		return 0
 	}
-	return slices.Sorted(slices.Values(values))[int(share*float64(len(values)-1))]
+	sorted := pick(values, 1<<17)
+	slices.Sort(sorted)
+	return sorted[int(share*float64(len(sorted)-1))]
 }
 
 // dot returns the product of a pair's rows.

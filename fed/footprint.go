@@ -14,11 +14,12 @@ const (
 	bytesATriple  = 150 // by name, by id with its inverse, and in the neighbour lists
 )
 
-func (p Plan) matrixBytes(entities int) int64 { return 4 * int64(entities) * int64(p.KGE.Width()) }
+// MatrixBytes returns the size of one silo's rows.
+func (p Plan) MatrixBytes(entities int) int64 { return 4 * int64(entities) * int64(p.KGE.Width()) }
 
 func (p Plan) siloBytes(entities int) int64 {
 	const optimiser = 64
-	return p.matrixBytes(entities) + int64(entities)*(bytesAnEntity+optimiser)
+	return p.MatrixBytes(entities) + int64(entities)*(bytesAnEntity+optimiser)
 }
 
 func (p Plan) serverBytes(entities int) int64 {
@@ -26,7 +27,7 @@ func (p Plan) serverBytes(entities int) int64 {
 	if p.QA.TunesRows() && matrices > 0 {
 		matrices++ // to find which rows changed
 	}
-	return int64(matrices)*p.matrixBytes(entities) + int64(entities)*bytesAnEntity
+	return int64(matrices)*p.MatrixBytes(entities) + int64(entities)*bytesAnEntity
 }
 
 // CheckSimulation refuses a run whose server and silos cannot all fit in this process.

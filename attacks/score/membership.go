@@ -10,6 +10,9 @@ import (
 	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
+// enoughTargets leaves a hundred false pairs above the threshold for an FPR of 0.1%.
+const enoughTargets = 100_000
+
 // membership measures how well an attack tells true pairs from matched false
 // ones. The attack is handed known triples only if its knowledge is Triples.
 func (t trial) membership(name string, knowledge attacks.Knowledge, attack func(known []graph.Triple) func(attacks.Pair) float32) (Result, error) {
@@ -22,7 +25,13 @@ func (t trial) membership(name string, knowledge attacks.Knowledge, attack func(
 			return r, nil
 		}
 	}
-	members, others, unmatched := t.match(pairsOf(known).without(t.targets))
+	targets := pairsOf(known).without(t.targets)
+	if len(targets) > enoughTargets {
+		r.note("a random %d of the %d triples are scored", enoughTargets, len(targets))
+		generator(forCases).Shuffle(len(targets), func(i, j int) { targets[i], targets[j] = targets[j], targets[i] })
+		targets = targets[:enoughTargets]
+	}
+	members, others, unmatched := t.match(targets)
 	if r.Unmatched = unmatched; len(members) == 0 {
 		r.note("not measured: no two triples can trade tails to make false pairs, so the graph is too small or too dense")
 		return r, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/learn"
+	"github.com/fedpriv/fedpriv/internal/parallel"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 )
@@ -74,10 +75,12 @@ func NoiseControls(ctx context.Context, c Case) ([]Result, error) {
 	}
 	noise := c.Upload
 	noise.Rows = matrix.New(noise.Rows.Rows, noise.Rows.Cols)
-	random := generator(forNoise)
-	for i := range noise.Rows.Data {
-		noise.Rows.Data[i] = float32(random.NormFloat64())
-	}
+	parallel.Chunks(len(noise.Rows.Data), 1<<22, func(lo, hi int) {
+		random := generator(forNoise + uint64(lo))
+		for i := lo; i < hi; i++ {
+			noise.Rows.Data[i] = float32(random.NormFloat64())
+		}
+	})
 	return c.run(ctx, noise, Noise)
 }
 
@@ -116,6 +119,8 @@ func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Res
 	}
 	if control == Noise {
 		evidence.Budget = noiseBudget
+	} else if control == Withheld && evidence.Sampled() {
+		evidence.Budget /= 4
 	}
 	heading := Result{Target: TargetEmbeddings, Adversary: Server, Silo: c.Upload.Silo, Control: control != "", ControlKind: control}
 	t := newTrial(heading, c.Truth)

@@ -55,7 +55,7 @@ func (a *Attacks) gaps() (notes []string) {
 	if missed != nil {
 		notes = append(notes, "Not attacked here, and may give away more: "+strings.Join(slices.Compact(missed), ", ")+".")
 	}
-	onRows := func(r score.Result) bool { return r.Target == score.TargetEmbeddings && r.Adversary == score.Server }
+	onRows := func(r score.Result) bool { return isOnRows(r.Front()) }
 	if slices.ContainsFunc(a.Results, onRows) && !slices.ContainsFunc(a.Results, func(r score.Result) bool { return r.ControlKind == score.Withheld }) {
 		notes = append(notes, "Nothing was retrained, so there is no withheld-triples control.")
 	}

@@ -28,7 +28,7 @@ func (l Lab) Demo(ctx context.Context, out string) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	choices = Choices{"encoder": {"ngram"}, "seed": {"1"}, "qa-epochs": {"10"}, "sigma": {"0", "0.05", "0.1", "0.3"}}.Over(choices)
+	choices = Choices{"encoder": {"ngram"}, "seed": {"1"}, "qa-epochs": {"6"}, "sigma": {"0", "0.05", "0.1", "0.3"}}.Over(choices)
 	findings, err := l.Sweep(ctx, choices, filepath.Join(out, "sweep"), SweepOptions{})
 	if err != nil {
 		return nil, err

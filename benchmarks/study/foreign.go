@@ -47,16 +47,21 @@ func (f Foreign) Open(path string) (*Subject, error) {
 		id, _ := truth.Entities.ID(name)
 		copy(upload.Rows.Row(int(id)), imported.Rows.Row(i))
 	}
+	plan := fed.Plan{Silos: []string{foreignSilo}}
+	plan.KGE = kge.Config{Model: f.Model, Dim: upload.Rows.Cols / f.parts()}
 	return &Subject{
-		Name: path, Plan: fed.Plan{Silos: []string{foreignSilo}}, Silos: []score.Silo{{Name: foreignSilo, Truth: truth}},
+		Name: path, Plan: plan, Silos: []score.Silo{{Name: foreignSilo, Truth: truth}},
 		Fronts: []score.Front{{Target: score.TargetEmbeddings, Adversary: score.Server, Silo: foreignSilo}},
 		upload: func(string) (fed.Upload, error) { return upload, nil },
 	}, nil
 }
 
+// parts returns the number of reals in a coordinate.
+func (f Foreign) parts() int { return kge.ModelNamed(f.Model).Width(1) }
+
 // splitComplex puts real parts first. The layout has no default, since the wrong one would hide the leak.
 func (f Foreign) splitComplex(rows matrix.Matrix) error {
-	if isComplex := (kge.Config{Model: f.Model, Dim: 1}).Width() == 2; !isComplex {
+	if f.parts() == 1 {
 		return nil
 	}
 	if f.Layout != "interleaved" && f.Layout != "halves" {

@@ -32,11 +32,11 @@ func (l Lab) Twins(s *Subject, purpose string, keep func(silo int, truth *graph.
 // A shadow is the rows that the server would have had if some triples had been withheld.
 type shadow struct {
 	withheld []graph.Triple
-	train    func() (fed.Upload, error)
+	rows     *fed.Upload // nil if they are too large to keep, and are to be trained when needed
+	train    func() (*fed.Upload, error)
 }
 
-// shadows returns one for each silo. They train only when asked, so that one
-// matrix is held at a time, unless all are needed at once for their sum.
+// shadows returns one for each silo.
 func (l Lab) shadows(ctx context.Context, s *Subject) ([]shadow, error) {
 	shadows := make([]shadow, len(s.Silos))
 	l.Progress = l.Progress.Within("control: ")
@@ -47,25 +47,23 @@ func (l Lab) shadows(ctx context.Context, s *Subject) ([]shadow, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sum fed.Upload
+	summed := s.Plan.Fusion == "mean"
 	for i, twin := range twins {
-		shadows[i].train = func() (fed.Upload, error) {
+		own := &shadows[i]
+		own.train = func() (*fed.Upload, error) {
 			disclosed, err := twin.Preview(ctx, s.Plan, s.Silos[i].Truth.Entities)
-			return disclosed.Upload, err
+			return &disclosed.Upload, err
 		}
-		if s.Plan.Fusion != "mean" {
+		if !summed && !s.isSmall() {
 			continue
 		}
-		term, err := shadows[i].train()
-		if err != nil {
+		if own.rows, err = own.train(); err != nil {
 			return nil, err
 		}
-		if i == 0 {
-			sum = term
-		} else {
-			kernel.Axpy(1, term.Rows.Data, sum.Rows.Data)
+		if summed && i > 0 {
+			kernel.Axpy(1, own.rows.Rows.Data, shadows[0].rows.Rows.Data)
+			own.rows.Rows = shadows[0].rows.Rows
 		}
-		shadows[i].train = func() (fed.Upload, error) { return fed.Upload{Silo: twin.Name, Model: sum.Model, Rows: sum.Rows}, nil }
 	}
 	return shadows, nil
 }

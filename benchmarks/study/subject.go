@@ -99,6 +99,12 @@ func (s *Subject) QuestionsOnly() ([]score.Result, error) {
 	return score.Questions(slices.Concat(train, dev, test), s.server.Entities, s.Silos), nil
 }
 
+// matrixBytes returns the size of one silo's rows.
+func (s *Subject) matrixBytes() int64 { return s.Plan.MatrixBytes(s.Silos[0].Truth.Entities.Len()) }
+
+// isSmall reports whether several silos' rows, and the attacks' copies of them, can be held at once.
+func (s *Subject) isSmall() bool { return s.matrixBytes() <= 64<<20 }
+
 // schemaOf returns what an attacker knows of the relations: all that is declared public.
 func schemaOf(declared fed.Declaration) *fed.Declaration {
 	if len(declared.Relations) == 0 {

@@ -1,4 +1,4 @@
-// Package memory refuses a job that cannot fit, before it has done any work.
+// Package memory refuses a job that cannot fit, and keeps garbage from crowding one that can.
 package memory
 
 import (

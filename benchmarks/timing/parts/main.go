@@ -57,6 +57,7 @@ func train(c *cli.Context) error {
 	}
 	config := kge.DefaultConfig()
 	config.Model, config.Dim, config.Negatives, config.Epochs = c.String("model"), c.Int("dim"), c.Int("negatives"), epochs
+	config.RelationMargin = 0 // the peers draw wrong tails only
 	return printRates(epochs*len(g.Triples), func() error {
 		_, err := kge.Train(c.Context, g, config, rand.New(rand.NewPCG(1, 2)), nil)
 		return err
