@@ -84,6 +84,7 @@ func (e *Evidence) Sample() []int32 {
 	if !e.Sampled() {
 		return spread(n, n)
 	}
-	// A sample is searched twice, the second time with its fringe.
-	return spread(n, int(max(1, e.Budget/int64(n)/(2+fringeDepth))))
+	// A sample is searched twice, the second time with its fringe. It gives only
+	// an estimate, which half the budget makes nearly as well as all.
+	return spread(n, int(max(1, e.Budget/2/int64(n)/(2+fringeDepth))))
 }

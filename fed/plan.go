@@ -35,7 +35,7 @@ type Settings struct {
 	Exchange  string `yaml:"exchange" help:"sparse, or dense: whole matrices both ways in every epoch"`
 
 	Encoder   string `yaml:"encoder" path:"maybe" help:"distilbert, bert, roberta, a Hugging Face name or folder of those families, or ngram (built in)"`
-	Precision string `yaml:"precision" help:"the encoder's arithmetic: fp32 or bf16"`
+	Precision string `yaml:"precision" help:"the encoder's arithmetic: bf16, which is fp32 on a processor without it, or fp32"`
 	MaxTokens int    `yaml:"max-tokens" help:"tokens at which a question is cut"`
 	MaskTopic bool   `yaml:"mask-topic" help:"replace the topic's mention with a placeholder before encoding"`
 
@@ -48,7 +48,7 @@ type Settings struct {
 func DefaultSettings() Settings {
 	return Settings{
 		PerturbAt: "upload", Enrich: "local", Rules: "inverses", Fusion: "concat", Union: "masked", Exchange: "sparse",
-		Encoder: "distilbert", Precision: "fp32", MaxTokens: 64, MaskTopic: true,
+		Encoder: "distilbert", Precision: "bf16", MaxTokens: 64, MaskTopic: true,
 		DP: defaultDP(), KGE: kge.DefaultConfig(), QA: qa.DefaultConfig(),
 	}
 }

@@ -67,21 +67,41 @@ func Leakage(ctx context.Context, c Case) ([]Result, error) {
 	return append(results, controls...), nil
 }
 
-// NoiseControls runs every attack on rows of pure noise. The results depend on
-// the upload's shape and model but not on its values, so a sweep needs them once.
-func NoiseControls(ctx context.Context, c Case) ([]Result, error) {
-	if err := c.check(); err != nil {
-		return nil, err
+// NoiseControls runs every attack on rows of pure noise. It reads an upload's
+// shape and model but not its values, so a sweep needs the results once, and
+// cases that agree in those share the work on the noise.
+func NoiseControls(ctx context.Context, cases ...Case) (results []Result, err error) {
+	var noise fed.Upload
+	var evidence *attacks.Evidence
+	for _, c := range cases {
+		if err := c.check(); err != nil {
+			return nil, err
+		}
+		if rows := c.Upload.Rows; evidence == nil || noise.Model != c.Upload.Model || noise.Rows.Rows != rows.Rows || noise.Rows.Cols != rows.Cols {
+			noise = fed.Upload{Silo: c.Upload.Silo, Model: c.Upload.Model, Rows: noiseRows(rows.Rows, rows.Cols)}
+			if evidence, err = attacks.Examine(ctx, noise); err != nil {
+				return nil, err
+			}
+			evidence.Budget = noiseBudget
+		}
+		found, err := c.measure(ctx, evidence, Noise)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, found...)
 	}
-	noise := c.Upload
-	noise.Rows = matrix.New(noise.Rows.Rows, noise.Rows.Cols)
-	parallel.Chunks(len(noise.Rows.Data), 1<<22, func(lo, hi int) {
+	return results, nil
+}
+
+func noiseRows(rows, cols int) matrix.Matrix {
+	noise := matrix.New(rows, cols)
+	parallel.Chunks(len(noise.Data), 1<<22, func(lo, hi int) {
 		random := generator(forNoise + uint64(lo))
 		for i := lo; i < hi; i++ {
-			noise.Rows.Data[i] = float32(random.NormFloat64())
+			noise.Data[i] = float32(random.NormFloat64())
 		}
 	})
-	return c.run(ctx, noise, Noise)
+	return noise
 }
 
 func (c Case) check() error {
@@ -110,18 +130,20 @@ func (c Case) check() error {
 }
 
 // noiseBudget keeps the search short where there is nothing to find.
-const noiseBudget = 200_000_000
+const noiseBudget = 400_000_000
 
 func (c Case) run(ctx context.Context, upload fed.Upload, control string) ([]Result, error) {
 	evidence, err := attacks.Examine(ctx, upload)
 	if err != nil {
 		return nil, err
 	}
-	if control == Noise {
-		evidence.Budget = noiseBudget
-	} else if control == Withheld && evidence.Sampled() {
+	if control == Withheld && evidence.Sampled() {
 		evidence.Budget /= 4
 	}
+	return c.measure(ctx, evidence, control)
+}
+
+func (c Case) measure(ctx context.Context, evidence *attacks.Evidence, control string) ([]Result, error) {
 	heading := Result{Target: TargetEmbeddings, Adversary: Server, Silo: c.Upload.Silo, Control: control != "", ControlKind: control}
 	t := newTrial(heading, c.Truth)
 	if c.Silos != nil {

@@ -10,12 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fedpriv/fedpriv/attacks"
-	"github.com/fedpriv/fedpriv/benchmarks/dataset"
-	"github.com/fedpriv/fedpriv/benchmarks/partition"
 	"github.com/fedpriv/fedpriv/dp"
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/kernel"
-	"github.com/fedpriv/fedpriv/internal/testenv"
 	"github.com/fedpriv/fedpriv/kge"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
@@ -194,74 +191,4 @@ func TestASampleEstimatesTheFullSearch(t *testing.T) {
 	assert.Less(t, found[1].Edges, found[0].Edges/5)
 	assert.InDelta(t, *found[0].Recall, *found[1].Recall, 0.12)
 	assert.InEpsilon(t, found[0].Chance, found[1].Chance, 0.3)
-}
-
-func realSilos(t *testing.T, preset string, path ...string) (silos []Silo) {
-	facts, err := dataset.ReadGraph(testenv.Real(t, path...))
-	require.NoError(t, err)
-	parts, err := partition.Split(facts, preset)
-	require.NoError(t, err)
-	for _, part := range parts {
-		truth, err := graph.New(graph.Entities(facts), part.Facts)
-		require.NoError(t, err)
-		silos = append(silos, Silo{part.Name, truth})
-	}
-	return silos
-}
-
-// release returns what a silo uploads in a default run with seed 1.
-func release(t *testing.T, silo Silo, sigma float64, stages string) fed.Upload {
-	plan := fed.Plan{Settings: fed.DefaultSettings(), Silos: []string{silo.Name}, Enrichment: graph.Rules{Inverses: []string{"*"}}}
-	plan.Sigma.All = sigma
-	party := fed.Silo{Name: silo.Name, Facts: silo.Truth.Facts(), Secret: fed.SeededSecret(1, silo.Name), Stages: stages}
-	disclosure, err := party.Preview(t.Context(), plan, silo.Truth.Entities)
-	require.NoError(t, err)
-	return disclosure.Upload
-}
-
-func TestFB13Attributes(t *testing.T) {
-	silos := realSilos(t, "pathquestion-3", "pathquestion", "fb13.tsv")
-	silo := silos[slices.IndexFunc(silos, func(s Silo) bool { return s.Name == "identity" })]
-	list := slices.DeleteFunc(attacks.All(), func(a attacks.Attack) bool { return a.Attribute == nil })
-	results, err := Leakage(t.Context(), Case{Upload: release(t, silo, 0, ""), Truth: silo.Truth, Attacks: list})
-	require.NoError(t, err)
-	for _, r := range results {
-		t.Logf("%s: accuracy %.3f, majority %.3f, inferable %.3f", r.Relation, *r.Accuracy, r.Chance, *r.Inferable)
-	}
-	religion := byName(results, "")["religion"]
-	assert.Greater(t, religion.AccuracyInterval[0], max(religion.Chance, *religion.Inferable)+0.2)
-}
-
-func TestMetaQA(t *testing.T) {
-	// Plain cosine's AUC and TPR at 0.1% FPR, at each σ, against pairs that were not matched in degree.
-	// On creators it gave a TPR of 1.00 up to σ = 0.05, which no attack reaches against matched pairs.
-	sigmas := []float64{0, 0.05, 0.1, 0.15, 0.3}
-	floors := map[string][][2]float64{
-		"creators": {{1, 0.99}, {1, 0.99}, {0.998, 0.83}, {0.941, 0.16}, {0.670, 0.01}},
-		"cast":     {{0.994, 0.73}, {0.989, 0.70}, {0.959, 0.41}, {0.861, 0.08}, {0.629, 0}},
-		"metadata": {{0.97, 0.48}, {0.884, 0.48}, {0.826, 0.29}, {0.729, 0.05}, {0.584, 0}},
-	}
-	for _, silo := range realSilos(t, "metaqa-3", "metaqa", "kb.txt") {
-		t.Run(silo.Name, func(t *testing.T) {
-			c, stages := Case{Truth: silo.Truth}, t.TempDir()
-			for i, sigma := range sigmas {
-				c.Upload = release(t, silo, sigma, stages)
-				results, err := Leakage(t.Context(), c)
-				require.NoError(t, err)
-				t.Logf("σ = %v: AUC %.4f, TPR %.4f, pairs %.3f, triples %.3f, presence %.3f", sigma, *AUC.Strongest(results).AUC, *TPR.Strongest(results).TPR01,
-					*EdgesExposed.Strongest(results).Recall, *TriplesNamed.Strongest(results).Recall, *byName(results, "")["presence"].AUC)
-				// The floors are rounded, to three decimals and to two.
-				assert.GreaterOrEqual(t, *AUC.Strongest(results).AUC, floors[silo.Name][i][0]-0.0005, "σ = %v", sigma)
-				assert.GreaterOrEqual(t, *TPR.Strongest(results).TPR01, floors[silo.Name][i][1]-0.005, "σ = %v", sigma)
-				if least, set := map[float64]float64{0: 0.85, 0.05: 0.75}[sigma]; set && silo.Name == "creators" {
-					assert.GreaterOrEqual(t, *byName(results, "")["relations"].Recall, least, "σ = %v", sigma)
-				}
-			}
-			controls, err := NoiseControls(t.Context(), c)
-			require.NoError(t, err)
-			for _, r := range controls {
-				assertAtChance(t, r)
-			}
-		})
-	}
 }

@@ -22,6 +22,7 @@ type examination struct {
 	*Subject
 	shadowed   []shadow // nil unless there is a withheld-triples control
 	retraining time.Duration
+	hollow     []score.Case // by silo: its case without the rows' values, which a noise control does not read
 }
 
 func isOnRows(f score.Front) bool {
@@ -33,7 +34,8 @@ func (e *examination) attackAll(ctx context.Context, fronts []score.Front) ([]sc
 	fronts = slices.CompactFunc(slices.Clone(fronts), func(a, b score.Front) bool {
 		return a.Target == b.Target && a.Adversary == b.Adversary && !isOnRows(a)
 	})
-	group, ctx := errgroup.WithContext(ctx)
+	e.hollow = make([]score.Case, len(e.Silos))
+	group, attacking := errgroup.WithContext(ctx)
 	group.SetLimit(1)
 	if e.isSmall() { // an attack on few rows cannot keep two cores busy
 		group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
@@ -42,15 +44,18 @@ func (e *examination) attackAll(ctx context.Context, fronts []score.Front) ([]sc
 	var done atomic.Int64
 	for i, front := range fronts {
 		group.Go(func() (err error) {
-			if results[i], err = e.attack(ctx, front); err != nil {
+			if results[i], err = e.attack(attacking, front); err != nil {
 				return fmt.Errorf("attacking %s: %w", front, err)
 			}
 			progress(int(done.Add(1)), len(fronts))
 			return nil
 		})
 	}
-	err := group.Wait()
-	return slices.Concat(results...), err
+	if err := group.Wait(); err != nil || !slices.ContainsFunc(fronts, isOnRows) {
+		return slices.Concat(results...), err
+	}
+	controls, err := e.noiseControls(ctx)
+	return append(slices.Concat(results...), controls...), err
 }
 
 func (e *examination) attack(ctx context.Context, front score.Front) ([]score.Result, error) {
@@ -114,19 +119,21 @@ func (e *examination) attackRows(ctx context.Context, silo int) (_ []score.Resul
 			}
 		}
 	}
-	leakage, err := score.Leakage(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	inputs := []any{c.Upload.Silo, c.Upload.Model, c.Upload.Rows.Rows, c.Upload.Rows.Cols, c.Truth.Relations.Names(), c.Truth.Triples}
-	for _, other := range c.Silos {
-		inputs = append(inputs, other.Truth.Triples)
+	e.hollow[silo] = score.Case{Upload: c.Upload, Truth: c.Truth, Silos: c.Silos}
+	e.hollow[silo].Upload.Rows.Data = nil
+	return score.Leakage(ctx, c)
+}
+
+func (e *examination) noiseControls(ctx context.Context) ([]score.Result, error) {
+	inputs := []any{e.Plan.Fusion}
+	for _, c := range e.hollow {
+		inputs = append(inputs, c.Upload, c.Truth.Relations.Names(), c.Truth.Triples)
 	}
 	_, controls, err := store.Stage(store.Stages(e.Stages), "noise-controls", inputs, func() (store.Tensors, []score.Result, error) {
-		controls, err := score.NoiseControls(ctx, c)
+		controls, err := score.NoiseControls(ctx, e.hollow...)
 		return nil, controls, err
 	})
-	return append(leakage, controls...), err
+	return controls, err
 }
 
 // retrain times some training, which is never done beside an attack.

@@ -137,7 +137,7 @@ var variants = group{name: "variants", title: "Variants of train", inputs: []inp
 	variant("--encoder bert", train),
 	variant("--encoder roberta", train),
 	variant("--encoder ngram", train),
-	variant("--precision bf16", train),
+	variant("--precision fp32", train),
 	variant("--hops 3", train),
 	variant("--enrich none", train),
 	variant("--enrich pooled", train),
@@ -171,5 +171,5 @@ func onSmall(j *job) *job {
 var scale = group{name: "scale", title: "Up to WebQSP's size", inputs: []input{tenth, full}, columns: costs, growth: true, jobs: []*job{
 	generate,
 	trainAtScale,
-	{name: "attack --target embeddings --no-retrain", line: "fedpriv attack --run run --target embeddings --no-retrain", needs: []*job{trainAtScale}},
+	{name: "attack --target embeddings", line: "fedpriv attack --run run --target embeddings", needs: []*job{trainAtScale}},
 }}

@@ -16,3 +16,4 @@ decay: 1
 union: plain
 exchange: dense
 perturb-at: eval
+precision: fp32
