@@ -209,7 +209,7 @@ func TestANaNScoreIsAnError(t *testing.T) {
 }
 
 func TestASampledSearchSaysSo(t *testing.T) {
-	results, err := NoiseControls(t.Context(), blank(numbered(20_000, []graph.Triple{{Tail: 1}}),
+	results, err := NoiseControls(t.Context(), blank(numbered(30_000, []graph.Triple{{Tail: 1}}),
 		attacks.Attack{Reconstruct: func(*attacks.Evidence) []attacks.Pair { return []attacks.Pair{{Tail: 2}} }}))
 	require.NoError(t, err)
 	assert.True(t, results[0].Sampled)
