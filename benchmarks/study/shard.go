@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fedpriv/fedpriv/internal/grouping"
 	"github.com/fedpriv/fedpriv/internal/input"
 )
 
@@ -26,7 +27,7 @@ func ParseShard(text string) (Shard, error) {
 // deal returns the indices of the shard's cells. Cells that share embeddings are
 // put side by side and the line is cut evenly, so N shards part at most N−1 such groups.
 func (s Shard) deal(cells []Settings) []int {
-	line := slices.Concat(groupCells(cells, Settings.embeddingKey)...)
+	line := slices.Concat(grouping.Indices(cells, Settings.embeddingKey)...)
 	if s.count == 0 {
 		return line
 	}
@@ -39,17 +40,4 @@ func (s Shard) deal(cells []Settings) []int {
 func (s Settings) embeddingKey() string {
 	d, p := s.Data, s.Pipeline
 	return fmt.Sprintln(fieldsByName(&s)["seed"], s.Secrets, d.Graph, d.Partition, d.Silos, d.Entities, s.Missing, s.Misaligned, p.Enrich, p.Rules, p.DP, p.KGE)
-}
-
-// groupCells returns the indices of the cells that share a key, in order of first appearance.
-func groupCells(cells []Settings, key func(Settings) string) (groups [][]int) {
-	places := map[string]int{}
-	for i, cell := range cells {
-		k := key(cell)
-		if _, seen := places[k]; !seen {
-			places[k], groups = len(groups), append(groups, nil)
-		}
-		groups[places[k]] = append(groups[places[k]], i)
-	}
-	return groups
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
+	"github.com/fedpriv/fedpriv/internal/grouping"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/internal/store"
 )
@@ -145,7 +146,7 @@ func planSweep(choices Choices, out string, options SweepOptions) (*plannedSweep
 		digests = append(digests, digest)
 		sweep.add(name, s, silos, out)
 	}
-	sweep.record.Replicates = groupCells(sweep.cells, func(s Settings) string {
+	sweep.record.Replicates = grouping.Indices(sweep.cells, func(s Settings) string {
 		s.Seed, s.Secrets = nil, ""
 		return fmt.Sprintf("%q", Fields(&s))
 	})

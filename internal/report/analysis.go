@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fedpriv/fedpriv/internal/grouping"
 	"github.com/fedpriv/fedpriv/internal/input"
 )
 
@@ -218,16 +219,10 @@ func groupBy(cells []Cell, names []string) [][]Cell {
 }
 
 // group gathers the items that share a key, in order of first appearance.
-func group[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
+func group[T any, K comparable](items []T, key func(T) K) [][]T {
+	return each(grouping.Indices(items, key), func(same []int) []T {
+		return each(same, func(i int) T { return items[i] })
+	})
 }
 
 // distinct returns the items' keys, in order of first appearance.

@@ -61,7 +61,9 @@ var (
 
 	document = template.Must(template.Must(page.Clone()).New("document").Funcs(template.FuncMap{
 		"laidOut": layOut,
-		"drawn":   func(panels []Panel) pageFigure { return figure{panels: unmarked(styled(panels)), size: smallPanel}.pieces() },
+		"drawn": func(panels []Panel) pageFigure {
+			return figure{panels: unmarked(styled(panels)), size: smallPanel}.pieces()
+		},
 	}).Parse(documentSource))
 )
 
