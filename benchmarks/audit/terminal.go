@@ -57,6 +57,7 @@ func PrintAttacks(w io.Writer, found *study.Attacks) error {
 func (f *Findings) Print(w io.Writer) error {
 	t := &terminal{Writer: w}
 	t.lines(append(f.verdict(), "")...)
+	t.lines("The strongest attack for each figure; some know 5% of the triples:")
 	t.table(f.bySilo())
 	if f.Canaries != nil {
 		t.lines("The audit retrained the embeddings twice: with triples withheld, and with canaries.")

@@ -5,3 +5,4 @@ memory-rate: 0.5
 qa-rate: 0.001
 decay: 0.3
 patience: 3
+precision: fp32
