@@ -80,9 +80,13 @@ func (f *Findings) controls() [][]string {
 				}
 				return within(cmp.Or(r.Recall, r.AUC), cmp.Or(r.RecallInterval, r.AUCInterval))
 			}
+			chance := 0.5
+			if worst.Recall != nil { // its Chance is a precision
+				chance = worst.Chance * float64(worst.Guesses) / float64(worst.Edges)
+			}
 			rows = append(rows, []string{
 				front.Silo, sourceOf(*worst).what(), m.Name, worst.Attack,
-				figure(worst), figure(f.controlOf(*worst, score.Withheld)), figure(f.controlOf(*worst, score.Noise)), fmt.Sprintf("%.1g", cmp.Or(worst.Chance, 0.5)),
+				figure(worst), figure(f.controlOf(*worst, score.Withheld)), figure(f.controlOf(*worst, score.Noise)), fmt.Sprintf("%.2g", chance),
 			})
 		}
 	}

@@ -25,7 +25,7 @@ var (
 	guessColumns = []column{
 		{"precision", func(r score.Result) string { return within(r.Precision, r.PrecisionInterval) }},
 		{"recall", func(r score.Result) string { return within(r.Recall, r.RecallInterval) }},
-		{"chance", func(r score.Result) string { return fmt.Sprintf("%.1g", r.Chance) }},
+		{"chance", func(r score.Result) string { return fmt.Sprintf("%.2g", r.Chance) }},
 	}
 	labelColumns = []column{
 		{"accuracy", func(r score.Result) string { return within(r.Accuracy, r.AccuracyInterval) }},
