@@ -32,7 +32,14 @@ type Pair struct{ Head, Tail int32 }
 // Unordered returns the one form that a pair and its reverse share.
 func (p Pair) Unordered() Pair { return Pair{min(p.Head, p.Tail), max(p.Head, p.Tail)} }
 
-func (p Pair) reversed() Pair { return Pair{p.Tail, p.Head} }
+// Reversed returns the pair read backwards.
+func (p Pair) Reversed() Pair { return Pair{p.Tail, p.Head} }
+
+// PairOf returns an edge's ends, the lesser first.
+func PairOf(edge graph.Edge) (p Pair) {
+	p.Head, p.Tail = edge.Ends()
+	return p
+}
 
 // Compare orders pairs by head, then tail.
 func (p Pair) Compare(q Pair) int {

@@ -65,7 +65,7 @@ func (d *describer) describe(features []float32, p Pair) []float32 {
 	// Where next to no row has a neighbour beyond chance, the inquiry's findings are only more noise to learn from.
 	if d.near.standingOut > 0.05 {
 		features = d.leads.describe(append(features, d.leads.likeness(p), d.verdict(p)), p)
-		for _, ends := range [...]Pair{p, p.reversed()} {
+		for _, ends := range [...]Pair{p, p.Reversed()} {
 			features = append(d.standing.company(features, ends), d.rival(ends), log(0.1+d.standing.ties[ends.Head].degree))
 			features = d.near.surroundings(features, ends.Head)
 		}
@@ -77,7 +77,7 @@ func (d *describer) describe(features []float32, p Pair) []float32 {
 		features = append(features, kernel.Dot(head[lo:hi], tail[lo:hi]))
 	}
 
-	for _, ends := range [...]Pair{p, p.reversed()} {
+	for _, ends := range [...]Pair{p, p.Reversed()} {
 		var likeness, size float32
 		if c := d.circles[ends.Head]; c != nil {
 			likeness, size = kernel.Dot(c.direction, d.white.Row(int(ends.Tail))), log(1+c.size)

@@ -25,8 +25,8 @@ func (e *Evidence) factorLeads() ([]Pair, leads) {
 	const depth, perEntity, mostFollowed = 8, 10, 6
 	near := e.neighbourhood()
 	sample := e.Sample()
-	scouts := pick(sample, 384)
-	seeds := distinct(pick(pairsAmong(near.searched, near.matches, 3, 0.8*near.typical), 4000), e.strangers(pick(sample, 1024)))
+	scouts := learn.Thin(sample, 384)
+	seeds := distinct(learn.Thin(pairsAmong(near.searched, near.matches, 3, 0.8*near.typical), 4000), e.strangers(learn.Thin(sample, 1024)))
 	means, forward := e.sortLinks(seeds).means()
 	relations := means.Gather(forward)
 

@@ -112,7 +112,7 @@ func (h *hubs) likeness(p Pair) float32 { return dot(h.content, p) }
 
 func (h *hubs) describe(features []float32, p Pair) []float32 {
 	if h.place[p.Head] > 0 {
-		p = p.reversed()
+		p = p.Reversed()
 	}
 	features = append(features, bit(h.place[p.Head] > 0), bit(h.place[p.Tail] > 0))
 	if h.place[p.Head] > 0 || h.place[p.Tail] == 0 {

@@ -86,8 +86,8 @@ func (e *Evidence) openInquiry() *inquiry {
 	}
 	q.typical = max(leastCosine, quantile(tops, 0.8))
 	for i, p := range q.pairs {
-		if q.rival(p) > q.rival(p.reversed()) {
-			q.pairs[i] = p.reversed()
+		if q.rival(p) > q.rival(p.Reversed()) {
+			q.pairs[i] = p.Reversed()
 		}
 	}
 	return q
@@ -118,7 +118,7 @@ func (q *inquiry) describe(features []float32, i int) []float32 {
 	features = append(features, cosine/q.typical, damp(10*(likeness-cosine)/q.typical), content/q.near.typical,
 		likeness/q.typical, q.near.surprise(likeness), q.typical)
 	features = q.near.conditions(features)
-	for _, way := range [...]Pair{p, p.reversed()} {
+	for _, way := range [...]Pair{p, p.Reversed()} {
 		features = append(q.near.regard(features, way), q.outward[way.Head],
 			damp(10*(likeness-q.rival(way))/q.typical), damp(10*(likeness-scoreAt(q.best[way.Head], 2))/q.typical))
 	}

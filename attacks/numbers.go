@@ -37,15 +37,6 @@ func standardise(values []float32) []float32 {
 	return values
 }
 
-// pick returns at most limit of the items, evenly spaced.
-func pick[T any](items []T, limit int) []T {
-	picks := make([]T, 0, min(len(items), limit))
-	for _, i := range spread(len(items), limit) {
-		picks = append(picks, items[i])
-	}
-	return picks
-}
-
 func oneRow(values []float32) matrix.Matrix {
 	return matrix.Matrix{Rows: 1, Cols: len(values), Data: values}
 }
@@ -62,7 +53,7 @@ func quantile(values []float32, share float64) float32 {
 	if len(values) == 0 {
 		return 0
 	}
-	sorted := pick(values, 1<<17)
+	sorted := learn.Thin(values, 1<<17)
 	slices.Sort(sorted)
 	return sorted[int(share*float64(len(sorted)-1))]
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fedpriv/fedpriv/internal/parallel"
+	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
 // pairsAmong returns, once each and in order, the pairs of the given entities
@@ -23,17 +24,16 @@ func pairsAmong(entities []int32, matches [][]match, depth int, floor float32) [
 
 // distinct returns the unordered pairs among the lists, in order.
 func distinct(lists ...[]Pair) []Pair {
-	var keys []uint64 // which sort several times as fast as pairs do
+	var edges []graph.Edge // which sort several times as fast as pairs do
 	for _, list := range lists {
 		for _, p := range list {
-			keys = append(keys, uint64(min(p.Head, p.Tail))<<32|uint64(max(p.Head, p.Tail)))
+			edges = append(edges, graph.NewEdge(p.Head, p.Tail))
 		}
 	}
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
-	pairs := make([]Pair, len(keys))
-	for i, key := range keys {
-		pairs[i] = Pair{int32(key >> 32), int32(uint32(key))}
+	edges = graph.Union(edges)
+	pairs := make([]Pair, len(edges))
+	for i, edge := range edges {
+		pairs[i] = PairOf(edge)
 	}
 	return pairs
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/internal/parallel"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
@@ -41,7 +42,7 @@ func (e *Evidence) findTraits() [][]float32 {
 	white := e.whitened()
 	sample := e.Sample()
 	lonely := rank(sample, func(i int) float32 { return -scoreAt(e.neighbourhood().matches[sample[i]], 0) })
-	lonely = pick(lonely[:(len(lonely)+3)/4], 4096)
+	lonely = learn.Thin(lonely[:(len(lonely)+3)/4], 4096)
 	middle := mean(white.Gather(lonely))
 
 	traits := matrix.New(len(bands), white.Rows)

@@ -44,7 +44,7 @@ func (q *inquiry) guesses(least float32) []Guess {
 		tilt := log(faint+s.degrees[tail]) - log(faint+s.degrees[head])
 		// Where the link does not tell the direction, the ends' degrees have to.
 		if head.centre%2 == 1 || head.centre == tail.centre && tilt < 0 {
-			p, tilt = p.reversed(), -tilt
+			p, tilt = p.Reversed(), -tilt
 		}
 		kind := head.centre / 2
 		guesses[i] = Guess{p, kind}
@@ -54,7 +54,7 @@ func (q *inquiry) guesses(least float32) []Guess {
 	order, count := rank(spread(kinds, kinds), func(kind int) float32 { return sure[kind] }), 0
 	for i, guess := range guesses {
 		if lean[guess.Kind] < 0 {
-			guesses[i].Pair = guess.reversed()
+			guesses[i].Pair = guess.Reversed()
 		}
 		guesses[i].Kind = int32(slices.Index(order, guess.Kind))
 		if q.odds[i] > least {

@@ -57,7 +57,7 @@ func newStanding(q *inquiry) *standing {
 	})
 	for i, p := range q.pairs {
 		chance := s.chances[i]
-		for side, way := range [...]Pair{p, p.reversed()} {
+		for side, way := range [...]Pair{p, p.Reversed()} {
 			t := &s.ties[way.Head]
 			*t = tie{t.degree + chance, t.likeness + chance*q.likeness[i], t.cosine + chance*q.features.Row(i)[cosineFeature]}
 			if chance > faint {
@@ -114,7 +114,7 @@ func (s *standing) describe(features []float32, i int) []float32 {
 	shift := s.midpoints[i] - kernel.Dot(kindChances, s.records.Row(1))
 	features = append(features, s.strides[i]/s.typical, damp(10*(s.strides[i]-reach)), damp(10*max(shift, -shift)))
 	cosine := s.features.Row(i)[cosineFeature]
-	for side, way := range [...]Pair{p, p.reversed()} {
+	for side, way := range [...]Pair{p, p.Reversed()} {
 		t, own := s.ties[way.Head], s.role(i, side)
 		others := max(0, t.degree-chance)
 		features = append(s.company(features, way), log(0.1+others),

@@ -65,7 +65,7 @@ func (c *centres) label(guesses []attacks.Guess) {
 	c.each(pairsOf(guesses), func(i int, fits []float32) {
 		nearest := greatest(fits)
 		if guesses[i].Kind = int32(nearest / 2); nearest%2 == 1 {
-			guesses[i].Pair = reversed(guesses[i].Pair)
+			guesses[i].Pair = guesses[i].Reversed()
 		}
 	})
 }
@@ -96,7 +96,7 @@ func (c *centres) settle(pairs []attacks.Pair, links matrix.Matrix, rounds int) 
 		for i, p := range pairs {
 			nearest := greatest(fits.Row(i))
 			if nearest%2 == 1 {
-				p = reversed(p)
+				p = p.Reversed()
 			}
 			members[nearest/2] = append(members[nearest/2], p)
 			kernel.Axpy(1, links.Row(i), sums.Row(nearest))

@@ -2,6 +2,7 @@ package lists
 
 import (
 	"github.com/fedpriv/fedpriv/attacks"
+	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/internal/parallel"
 )
 
@@ -14,7 +15,7 @@ func (q *inquiry) weighDerived(scores []float32) {
 	closed := make([]float32, q.Entities)
 	parallel.Chunks(q.Entities, batch, func(lo, hi int) {
 		for entity := lo; entity < hi; entity++ {
-			some := thin(q.web.Of(int32(entity)), mostNeighbours)
+			some := learn.Thin(q.web.Of(int32(entity)), mostNeighbours)
 			for i, a := range some {
 				for _, b := range some[:i] {
 					if q.lists(attacks.Pair{Head: a, Tail: b}) {
@@ -41,7 +42,7 @@ func (q *inquiry) weighDerived(scores []float32) {
 func (q *inquiry) common(p attacks.Pair) (shared []int32) {
 	const most = 32
 	if q.web.Degree(p.Head) > q.web.Degree(p.Tail) {
-		p = reversed(p)
+		p = p.Reversed()
 	}
 	for _, other := range q.web.First(p.Head, most) {
 		if q.lists(attacks.Pair{Head: other, Tail: p.Tail}) {

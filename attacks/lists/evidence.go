@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fedpriv/fedpriv/attacks"
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"
 	"github.com/fedpriv/fedpriv/kge/graph"
@@ -79,7 +80,7 @@ func (e *Evidence) Validate() error {
 		}
 	}
 	for i, edges := range e.Plain {
-		if !slices.IsSorted(edges) || slices.ContainsFunc(edges, func(edge graph.Edge) bool { return !e.lists(pairOf(edge)) }) {
+		if !slices.IsSorted(edges) || slices.ContainsFunc(edges, func(edge graph.Edge) bool { return !e.lists(attacks.PairOf(edge)) }) {
 			return input.Errorf("silo %q sent edges that are out of order or not in the union; sort them, and unite all the silos'", e.Plan.Silos[i])
 		}
 	}

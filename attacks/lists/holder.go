@@ -70,7 +70,7 @@ func (q *inquiry) possibleHolders() matrix.Matrix {
 	possible := matrix.New(len(q.Edges), len(q.Plan.Silos))
 	for silo, edges := range q.Plain {
 		for _, edge := range edges {
-			i, _ := q.index(pairOf(edge))
+			i, _ := q.index(attacks.PairOf(edge))
 			possible.Row(i)[silo] = 1
 		}
 	}

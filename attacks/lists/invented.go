@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/fedpriv/fedpriv/attacks"
+	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/internal/parallel"
 )
 
@@ -105,7 +106,7 @@ func (q *inquiry) closure(p attacks.Pair) int {
 // which a share is true, by comparing them with pairs that traded tails.
 func (q *inquiry) closureLift(pairs []attacks.Pair, share float32) (lift [closures]float32) {
 	const enough, prior = 4000, 10
-	sample := thin(pairs, enough)
+	sample := learn.Thin(pairs, enough)
 	var listed, traded [closures]float32
 	for i, j := range newRandom().Perm(len(sample)) {
 		listed[q.closure(sample[i])]++

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fedpriv/fedpriv/attacks"
 	"github.com/fedpriv/fedpriv/internal/kernel"
+	"github.com/fedpriv/fedpriv/internal/learn"
 	"github.com/fedpriv/fedpriv/kge/graph"
 	"github.com/fedpriv/fedpriv/matrix"
 )
@@ -38,7 +39,7 @@ func (f *Finding) WithKnown(known [][]graph.Triple) *Finding {
 	const mostExamples = 20_000
 	meanings, classes := commonest(labels)
 	describe, width := f.describer(f.tally(edges, classes, len(meanings)))
-	net := train(describe(thin(edges, mostExamples)), thin(classes, mostExamples), len(meanings))
+	net := train(describe(learn.Thin(edges, mostExamples)), learn.Thin(classes, mostExamples), len(meanings))
 
 	out, all := f.relabelled(), make([]int, len(f.pairs))
 	for edge := range all {
@@ -48,7 +49,7 @@ func (f *Finding) WithKnown(known [][]graph.Triple) *Finding {
 		for i, class := range net.classify(describe(chunk)) {
 			p, meaning := f.pairs[chunk[i]], meanings[class]
 			if meaning.backwards {
-				p = reversed(p)
+				p = p.Reversed()
 			}
 			out.add(meaning.silo, attacks.Guess{Pair: p, Kind: meaning.kind})
 		}

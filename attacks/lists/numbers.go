@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/fedpriv/fedpriv/attacks"
-	"github.com/fedpriv/fedpriv/kge/graph"
 )
 
 // tiny keeps a zero from dividing.
@@ -27,24 +26,8 @@ func greatest(values []float32) (best int) {
 	return best
 }
 
-// thin returns at most limit of the items, evenly spaced.
-func thin[T any](items []T, limit int) []T {
-	picks := make([]T, min(len(items), limit))
-	for i := range picks {
-		picks[i] = items[int64(i)*int64(len(items))/int64(len(picks))]
-	}
-	return picks
-}
-
 // newRandom returns the same stream every time: an attack has no secrets.
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
-
-func reversed(p attacks.Pair) attacks.Pair { return attacks.Pair{Head: p.Tail, Tail: p.Head} }
-
-func pairOf(edge graph.Edge) (p attacks.Pair) {
-	p.Head, p.Tail = edge.Ends()
-	return p
-}
 
 func pairsOf(guesses []attacks.Guess) []attacks.Pair {
 	pairs := make([]attacks.Pair, len(guesses))

@@ -56,7 +56,7 @@ func (s space) newGroup(pairs []attacks.Pair) group {
 func (g group) backwards(s space) group {
 	back := group{make([]attacks.Pair, len(g.pairs)), slices.Clone(g.mean)}
 	for i, p := range g.pairs {
-		back.pairs[i] = reversed(p)
+		back.pairs[i] = p.Reversed()
 	}
 	s.Reverse(back.mean)
 	return back

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fedpriv/fedpriv/attacks"
+	"github.com/fedpriv/fedpriv/internal/learn"
 )
 
 // A signature is a declared relation: its silo, and which entities may be its heads and tails.
@@ -55,7 +56,7 @@ func (f *Finding) WithSchema() (*Finding, error) {
 		// Reading 2r is relation r, and 2r+1 is r backwards.
 		read := func(p attacks.Pair, reading int) attacks.Pair {
 			if reading%2 == 1 {
-				return reversed(p)
+				return p.Reversed()
 			}
 			return p
 		}
@@ -63,7 +64,7 @@ func (f *Finding) WithSchema() (*Finding, error) {
 		slices.SortStableFunc(kinds, func(a, b []int) int { return len(b) - len(a) })
 		for _, places := range kinds {
 			votes := make(map[int]float64)
-			for _, place := range thin(places, batch) {
+			for _, place := range learn.Thin(places, batch) {
 				for reading := range 2 * len(signatures) {
 					if signatures[reading/2].admits(read(guesses[place].Pair, reading)) {
 						votes[reading]++

@@ -137,7 +137,7 @@ func rankVotes(votes []vote) []attacks.Pair {
 	slices.SortFunc(votes, func(a, b vote) int { return cmp.Compare(b.weight, a.weight) })
 	ranked := make([]attacks.Pair, len(votes))
 	for i, v := range votes {
-		ranked[i] = pairOf(v.edge)
+		ranked[i] = attacks.PairOf(v.edge)
 	}
 	return ranked
 }

@@ -39,7 +39,7 @@ func (f *Finding) orient() {
 	}
 	for _, guesses := range f.distinct() {
 		for _, places := range byKind(guesses) {
-			sample := thin(places, enough)
+			sample := learn.Thin(places, enough)
 			differences := matrix.New(len(sample), roles.Cols)
 			for i, place := range sample {
 				kernel.Combine(differences.Row(i), 1, roles.Row(int(guesses[place].Tail)), -1, roles.Row(int(guesses[place].Head)))
@@ -50,7 +50,7 @@ func (f *Finding) orient() {
 			}
 			for _, place := range places {
 				if g := &guesses[place]; kernel.Dot(axis.Data, roles.Row(int(g.Tail))) < kernel.Dot(axis.Data, roles.Row(int(g.Head))) {
-					g.Pair = reversed(g.Pair)
+					g.Pair = g.Reversed()
 				}
 			}
 		}

@@ -61,7 +61,7 @@ func (s space) divide(pairs []attacks.Pair) (best []float32, middle float32) {
 		return nil, 0
 	}
 	var sample []attacks.Pair
-	for _, t := range thin(twins, mostTwins) {
+	for _, t := range learn.Thin(twins, mostTwins) {
 		sample = append(sample, t[0], t[1])
 	}
 	uses := make(map[int32]float32)

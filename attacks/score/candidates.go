@@ -155,7 +155,7 @@ func isAmong(edges []graph.Edge) func(attacks.Pair) float32 {
 func shuffledPairs(edges []graph.Edge) []attacks.Pair {
 	pairs := make([]attacks.Pair, len(edges))
 	for i, place := range generator(forNoise).Perm(len(edges)) {
-		pairs[i].Head, pairs[i].Tail = edges[place].Ends()
+		pairs[i] = attacks.PairOf(edges[place])
 	}
 	return pairs
 }

@@ -34,7 +34,7 @@ func (l Lab) assemble(s Settings, dir string) (*fed.Server, []*fed.Silo, error) 
 	var silos []*fed.Silo
 	for _, share := range corpus.Silos {
 		if slices.Contains(plan.Silos, share.Name) {
-			silo, err := l.newSilo(s, share, digests, filepath.Join(dir, silosFolder, share.Name))
+			silo, err := l.newSilo(s, share, digests, SiloFolder(dir, share.Name))
 			if err != nil {
 				return nil, nil, err
 			}
@@ -56,7 +56,7 @@ func (l Lab) newServer(s Settings, corpus *Corpus, dir string) (*fed.Server, err
 	plan, err := s.plan(corpus)
 	server := &fed.Server{
 		Plan: plan, Train: corpus.Train, Dev: corpus.Dev, Test: corpus.Test,
-		Secret: s.serverSecret(), Dir: filepath.Join(dir, serverFolder), Stages: l.Stages, Progress: l.Progress,
+		Secret: s.serverSecret(), Dir: ServerFolder(dir), Stages: l.Stages, Progress: l.Progress,
 	}
 	if plan.Declared {
 		server.Entities = corpus.vocabulary().Names()

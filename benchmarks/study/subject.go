@@ -1,7 +1,6 @@
 package study
 
 import (
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -43,7 +42,7 @@ func OpenSubject(dir string) (*Subject, error) {
 
 // Subject opens the Views of a run that was trained on this machine.
 func (r *Run) Subject() (*Subject, error) {
-	view, err := fed.OpenView(filepath.Join(r.Dir, serverFolder))
+	view, err := fed.OpenView(ServerFolder(r.Dir))
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +79,7 @@ func (r *Run) Subject() (*Subject, error) {
 					return err
 				}
 			}
-			return silo.LoadSecret(filepath.Join(r.Dir, silosFolder, silo.Name))
+			return silo.LoadSecret(SiloFolder(r.Dir, silo.Name))
 		}
 	}
 	return s, nil

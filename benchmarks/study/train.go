@@ -116,7 +116,7 @@ func (l Lab) Measure(ctx context.Context, s Settings, dir string) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	return run.Result, errors.Join(os.RemoveAll(filepath.Join(dir, serverFolder)), os.RemoveAll(filepath.Join(dir, silosFolder)))
+	return run.Result, errors.Join(os.RemoveAll(ServerFolder(dir)), os.RemoveAll(filepath.Join(dir, silosFolder)))
 }
 
 func (s Settings) validateRun() error {
