@@ -16,7 +16,6 @@ from typing import Any
 
 import torch
 import transformers
-from encoder_speed import MAX_TOKENS, MODELS, read_questions
 from huggingface_hub import hf_hub_download
 from safetensors.torch import save_file
 from tokenizers import (
@@ -28,6 +27,8 @@ from tokenizers import (
     processors,
     trainers,
 )
+
+from encoder_speed import MAX_TOKENS, MODELS, read_questions
 
 METAQA_FILES = [
     f"{hops}-hop/qa_{part}.txt" for hops in (2, 3) for part in ("dev", "test")

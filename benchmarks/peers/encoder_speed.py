@@ -15,9 +15,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import encoder_onnx
 import torch
 import transformers
+
+import encoder_onnx
 
 MAX_TOKENS = 64
 MODELS = {

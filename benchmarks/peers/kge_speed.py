@@ -14,9 +14,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-import kge_rows
 import numpy as np
 import torch
+
+import kge_rows
 
 LOOPS = {"by-hand": kge_rows.ByHand, "autograd": kge_rows.Autograd}
 # PyKEEN steps on every row, so it gains from batches that overflow the cache.
