@@ -66,7 +66,7 @@ func TestMalformedSecretIsRefused(t *testing.T) {
 
 func TestPrintingHidesTheSecret(t *testing.T) {
 	s := NewSecret()
-	for _, format := range strings.Fields("%v %+v %#v %s %q %x %X %d %b %o %c %U %t %f %e %80.3v") {
+	for format := range strings.FieldsSeq("%v %+v %#v %s %q %x %X %d %b %o %c %U %t %f %e %80.3v") {
 		assert.Equal(t, "[secret]", fmt.Sprintf(format, s), format)
 		assert.Equal(t, "[secret]", fmt.Sprintf(format, &s), format)
 	}

@@ -49,7 +49,7 @@ func (s *source) privatize(ctx context.Context) (*privateRelease, error) {
 	if s.keeper.policy != nil {
 		version = s.keeper.policy.Edition
 	}
-	tensors, kept, err := store.Stage(store.Stages(s.Stages), "private", []any{request, version}, func() (tensors store.Tensors, kept keptRelease, err error) {
+	tensors, kept, err := store.Stages(s.Stages).Stage("private", []any{request, version}, func() (tensors store.Tensors, kept keptRelease, err error) {
 		key, err := store.Digest([]any{request, facts})
 		if err != nil {
 			return nil, kept, err

@@ -41,7 +41,7 @@ func (s *Silo) Preview(ctx context.Context, plan Plan, entities *graph.Vocabular
 	if plan.DP.Mechanism != "none" && !slices.Equal(entities.Names(), s.Declared.Vocabulary().Names()) {
 		return Disclosure{}, input.Errorf("the vocabulary is not the one that silo %q declares; give the run's own file with --entities", s.Name)
 	}
-	d := Disclosure{Upload: Upload{Silo: s.Name, Model: plan.KGE.Model}}
+	d := Disclosure{Silo: s.Name, Model: plan.KGE.Model}
 	if d.Rows, err = source.rows(ctx); err == nil && plan.QA.NeedsNeighbours() {
 		d.Edges, err = source.edges(ctx)
 	}

@@ -49,7 +49,7 @@ func (s *Server) encode(ctx context.Context) (*questionSets, error) {
 		wordingOf[i] = seen[wording]
 	}
 	inputs := []any{wordings, s.Plan.Encoder, s.Plan.Precision, s.Plan.MaxTokens, s.Plan.QA.ReadsTokens()}
-	tensors, starts, err := store.Stage(store.Stages(s.Stages), "questions", inputs, func() (store.Tensors, []int, error) {
+	tensors, starts, err := store.Stages(s.Stages).Stage("questions", inputs, func() (store.Tensors, []int, error) {
 		vectors, starts, err := s.Plan.encode(ctx, distinct, s.Progress)
 		return store.Tensors{rowsKey: vectors}, starts, err
 	})

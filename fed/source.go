@@ -118,7 +118,7 @@ func (s *source) embed(ctx context.Context) (rows matrix.Matrix, err error) {
 	}
 	config, secret := s.plan.KGE, s.Secret.Derive("embedding")
 	var tensors store.Tensors
-	tensors, s.training, err = store.Stage(store.Stages(s.Stages), "embeddings", []any{g.Entities.Names(), g.Triples, config, secret}, func() (store.Tensors, Training, error) {
+	tensors, s.training, err = store.Stages(s.Stages).Stage("embeddings", []any{g.Entities.Names(), g.Triples, config, secret}, func() (store.Tensors, Training, error) {
 		start := time.Now()
 		trained, err := kge.Train(ctx, g, config, secret.Rand(), s.Progress.Of("embed "+s.Name))
 		if err != nil {

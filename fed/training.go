@@ -75,7 +75,7 @@ func (r *serverRun) train(known *qa.Knowledge) (store.Tensors, error) {
 			inputs = append(inputs, digest)
 		}
 	}
-	tensors, epochs, err := store.Stage(stages, "heads", inputs, func() (store.Tensors, []Epoch, error) {
+	tensors, epochs, err := stages.Stage("heads", inputs, func() (store.Tensors, []Epoch, error) {
 		tensors, epochs, err := r.fit(*known)
 		for i, rows := range known.Rows {
 			tensors[fmt.Sprint(rowsKey, i)] = rows

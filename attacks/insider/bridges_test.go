@@ -16,7 +16,7 @@ func TestAnAnswerShowsTheStepThatTheSiloLacks(t *testing.T) {
 	e.Plan.Settings, e.Entities = fed.DefaultSettings(), 7
 	e.Own = []graph.Triple{{Head: 0, Tail: 1}, {Head: 3, Tail: 4}, {Head: 4, Tail: 5}}
 	e.Rounds = []fed.Round{{
-		Queries: qa.Queries{Topics: []int32{0, 3, 6}},
+		Topics: []int32{0, 3, 6},
 		// The silo's own edges explain the second, and the third pushes nothing.
 		Pushes: []qa.Push{{Up: 2, Down: 6, Dot: 1}, {Up: 5, Down: 6, Dot: 1}, {}},
 	}}

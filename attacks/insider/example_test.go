@@ -16,7 +16,7 @@ func ExampleRun() {
 	e := insider.Evidence{Own: []graph.Triple{{Head: 0, Tail: 2}, {Head: 1, Tail: 2}}}
 	e.Entities, e.Plan.Settings = 5, fed.DefaultSettings()
 	e.Plan.Fusion, e.Plan.QA.Candidates = "secure", "all"
-	e.Rounds = []fed.Round{{Queries: qa.Queries{Topics: []int32{0, 1}}, Pushes: []qa.Push{{Up: 3, Down: 4, Dot: 1}, {Up: 3, Down: 4, Dot: 1}}}}
+	e.Rounds = []fed.Round{{Topics: []int32{0, 1}, Pushes: []qa.Push{{Up: 3, Down: 4, Dot: 1}, {Up: 3, Down: 4, Dot: 1}}}}
 	findings, err := insider.Run(context.Background(), e)
 	if err != nil {
 		panic(err)

@@ -35,7 +35,7 @@ func TestTriplesAreScoredUpToRenaming(t *testing.T) {
 	}{
 		"renamed": {func(i int32, p attacks.Pair) attacks.Guess { return attacks.Guess{Pair: p, Kind: 7 - i%2} }, 1},
 		"each kind backwards": {func(i int32, p attacks.Pair) attacks.Guess {
-			return attacks.Guess{Pair: attacks.Pair{Head: p.Tail, Tail: p.Head}, Kind: i % 2}
+			return attacks.Guess{Head: p.Tail, Tail: p.Head, Kind: i % 2}
 		}, 1},
 		"one kind for both":     {func(_ int32, p attacks.Pair) attacks.Guess { return attacks.Guess{Pair: p} }, 0.5},
 		"a kind for each guess": {func(i int32, p attacks.Pair) attacks.Guess { return attacks.Guess{Pair: p, Kind: i} }, 0.05},

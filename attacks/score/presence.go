@@ -25,7 +25,7 @@ func (t trial) presence(a attacks.Attack, e *attacks.Evidence) ([]Result, error)
 	var claims []Claim
 	for _, entity := range e.Sample() {
 		if !settled[entity] {
-			claims = append(claims, Claim{Pair: attacks.Pair{Head: entity, Tail: entity}, True: present[entity]})
+			claims = append(claims, Claim{Head: entity, Tail: entity, True: present[entity]})
 		}
 	}
 	switch {

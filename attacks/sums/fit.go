@@ -228,12 +228,12 @@ func (w *walker) forward(topic int32) {
 
 func (w *walker) backward() {
 	w.onward = append(w.onward[:0], w.ends...)
-	for hop := len(w.steps) - 1; hop >= 0; hop-- {
+	for hop, steps := range slices.Backward(w.steps) {
 		earlier, onward, reach := w.earlier[:0], w.onward, w.reach[hop]
 		for _, end := range w.ends {
 			earlier = append(earlier, credit{end.landed, w.worth[hop] * end.gain})
 		}
-		for _, s := range w.steps[hop] {
+		for _, s := range steps {
 			w.earned[s.arc].add(reach[s.from], onward[s.to])
 			earlier[s.from].add(w.arcs[s.arc].weight, onward[s.to])
 		}

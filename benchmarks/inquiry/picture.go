@@ -24,7 +24,7 @@ const drawnAnswers, drawnLeaves = 6, 14
 // draw returns the walks to the best answers and the best gold one, and around
 // them as many other edges as there is room for.
 func (in *Inquiry) draw(walks *walker, best []int32, gold *Gold) []Node {
-	s := sketch{in, []Node{{Step: Step{To: in.name(walks.topic)}, Parent: -1, entity: walks.topic}}}
+	s := sketch{in, []Node{{To: in.name(walks.topic), Parent: -1, entity: walks.topic}}}
 	for i, entity := range best[:min(len(best), drawnAnswers)] {
 		s.follow(walks.to(entity), i+1)
 	}

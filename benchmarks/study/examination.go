@@ -129,7 +129,7 @@ func (e *examination) noiseControls(ctx context.Context) ([]score.Result, error)
 	for _, c := range e.hollow {
 		inputs = append(inputs, c.Upload, c.Truth.Relations.Names(), c.Truth.Triples)
 	}
-	_, controls, err := store.Stage(store.Stages(e.Stages), "noise-controls", inputs, func() (store.Tensors, []score.Result, error) {
+	_, controls, err := store.Stages(e.Stages).Stage("noise-controls", inputs, func() (store.Tensors, []score.Result, error) {
 		controls, err := score.NoiseControls(ctx, e.hollow...)
 		return nil, controls, err
 	})

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
 	"github.com/fedpriv/fedpriv/fed"

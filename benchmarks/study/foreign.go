@@ -47,8 +47,7 @@ func (f Foreign) Open(path string) (*Subject, error) {
 		id, _ := truth.Entities.ID(name)
 		copy(upload.Rows.Row(int(id)), imported.Rows.Row(i))
 	}
-	plan := fed.Plan{Silos: []string{foreignSilo}}
-	plan.KGE = kge.Config{Model: f.Model, Dim: upload.Rows.Cols / f.parts()}
+	plan := fed.Plan{Silos: []string{foreignSilo}, KGE: kge.Config{Model: f.Model, Dim: upload.Rows.Cols / f.parts()}}
 	return &Subject{
 		Name: path, Plan: plan, Silos: []score.Silo{{Name: foreignSilo, Truth: truth}},
 		Fronts: []score.Front{{Target: score.TargetEmbeddings, Adversary: score.Server, Silo: foreignSilo}},

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/fedpriv/fedpriv/fed"
 	"github.com/fedpriv/fedpriv/internal/input"

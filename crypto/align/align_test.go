@@ -39,7 +39,7 @@ func federate(t testing.TB, limits Limits, names ...[]string) federation {
 	roster := securesum.Roster{Run: "test", Silos: numbered("silo", 0, len(names))}
 	_, credentials, err := certs.Trial("localhost", roster.Silos)
 	require.NoError(t, err)
-	f := federation{Params: Params{Silos: len(names)}}
+	f := federation{Silos: len(names)}
 	var sessions, silos []rounds.Responder
 	for i := range names {
 		session, err := securesum.NewSession(roster, credentials[i])

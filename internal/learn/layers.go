@@ -3,6 +3,7 @@ package learn
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/fedpriv/fedpriv/internal/kernel"
 	"github.com/fedpriv/fedpriv/matrix"
@@ -101,8 +102,7 @@ func (m *MLP) Apply(x matrix.Matrix, scratch *[2]matrix.Matrix) matrix.Matrix {
 
 // Backward sets the weights' gradients from that of the last output, which it overwrites.
 func (m *MLP) Backward(gradient matrix.Matrix) {
-	for i := len(m.layers) - 1; i >= 0; i-- {
-		layer := m.layers[i]
+	for i, layer := range slices.Backward(m.layers) {
 		kernel.Gate(gradient.Data, layer.out.Data) // a dropped unit is 0 too
 		kernel.Scale(m.boost, gradient.Data)
 		if i == 0 {

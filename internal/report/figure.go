@@ -139,7 +139,7 @@ func (f figure) layout(t typesetter) drawing {
 		left := (width - keyWidth*vg.Length(keyColumns) + 2*gutter) / 2
 		for i, k := range keys {
 			at := vg.Point{X: left + keyWidth*vg.Length(i/keyRows), Y: foot - swatchSize.Y*vg.Length(i%keyRows+1)}
-			k.draw(draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: at, Max: at.Add(swatchSize)}})
+			k.draw(draw.Canvas{Canvas: c.Canvas, Min: at, Max: at.Add(swatchSize)})
 			c.FillText(style, at.Add(vg.Point{X: swatchSize.X + gutter, Y: swatchSize.Y / 2}), names[i])
 		}
 		c.FillText(small, vg.Point{X: width / 2, Y: gutter}, remarks)

@@ -26,7 +26,7 @@ type stageNote[T any] struct {
 // Stage returns the matrices and the note that compute gives for these inputs,
 // and calls it only if they are not kept yet. If another process is computing
 // them, it waits, so that all who share the folder get the same result.
-func Stage[T any](stages Stages, kind string, inputs any, compute func() (Tensors, T, error)) (tensors Tensors, note T, err error) {
+func (stages Stages) Stage[T any](kind string, inputs any, compute func() (Tensors, T, error)) (tensors Tensors, note T, err error) {
 	if stages == "" {
 		return compute()
 	}

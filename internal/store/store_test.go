@@ -53,7 +53,7 @@ func TestVerifyDetectsAChangedOrMissingFile(t *testing.T) {
 func TestAStageIsComputedOnceForItsInputs(t *testing.T) {
 	stages, calls := store.Stages(t.TempDir()), 0
 	for _, input := range []int{2, 3, 2} {
-		tensors, note, err := store.Stage(stages, "kind", input, func() (store.Tensors, int, error) {
+		tensors, note, err := stages.Stage("kind", input, func() (store.Tensors, int, error) {
 			calls++
 			return store.Tensors{"m": matrix.New(input, 1)}, input, nil
 		})

@@ -7,9 +7,8 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/fedpriv/fedpriv/internal/input"
 )
@@ -114,12 +113,12 @@ var rewordings = []struct {
 }{
 	{regexp.MustCompile(`field (.*) not found in type \S+$`), `"$1" is not a key of this file; check its spelling and indentation`},
 	{regexp.MustCompile(`mapping key (.*) already defined at line (\d+)$`), "$1 is on line $2 too; keep one"},
-	{regexp.MustCompile(`cannot unmarshal \S+(.*) into \[\]\S+$`), "the value$1 is not a list; write it as [a, b]"},
-	{regexp.MustCompile(`cannot unmarshal \S+(.*) into float64$`), "the value$1 is not a number; write it without quotes, with a point for decimals"},
-	{regexp.MustCompile(`cannot unmarshal \S+(.*) into u?int\d*$`), "the value$1 is not a whole number; write it in digits, without quotes"},
-	{regexp.MustCompile(`cannot unmarshal \S+(.*) into bool$`), "the value$1 is not true or false"},
-	{regexp.MustCompile(`cannot unmarshal \S+(.*) into string$`), "expected one name; put it in quotes if it holds brackets or a colon"},
-	{regexp.MustCompile(`cannot unmarshal \S+(.*) into \S+$`), "the value$1 stands where lines of the form KEY: VALUE belong"},
+	{regexp.MustCompile(`cannot construct \S+(.*) into \[\]\S+$`), "the value$1 is not a list; write it as [a, b]"},
+	{regexp.MustCompile(`cannot construct \S+(.*) into float64$`), "the value$1 is not a number; write it without quotes, with a point for decimals"},
+	{regexp.MustCompile(`cannot construct \S+(.*) into u?int\d*$`), "the value$1 is not a whole number; write it in digits, without quotes"},
+	{regexp.MustCompile(`cannot construct \S+(.*) into bool$`), "the value$1 is not true or false"},
+	{regexp.MustCompile(`cannot construct \S+(.*) into string$`), "expected one name; put it in quotes if it holds brackets or a colon"},
+	{regexp.MustCompile(`cannot construct \S+(.*) into \S+$`), "the value$1 stands where lines of the form KEY: VALUE belong"},
 	{regexp.MustCompile(`found (character that cannot start any token|a tab character .*)$`), "$0; indent with spaces, not tabs, and put a name that starts with ` @ or % in quotes"},
 	{regexp.MustCompile(`(expected alphabetic or numeric character|unknown anchor .*)$`), "$0; put a name that starts with * or & in quotes"},
 	{regexp.MustCompile(`(mapping values are not allowed in this context|could not find expected ':')$`), "$0; near there, check the indentation, and that an ordinary space follows each key's colon"},
@@ -127,17 +126,22 @@ var rewordings = []struct {
 }
 
 func reword(err error) error {
-	message, ofLibrary := strings.CutPrefix(err.Error(), "yaml: ")
+	if all, ok := errors.AsType[*yaml.LoadErrors](err); ok {
+		err = all.Errors[0]
+	}
+	fault, ofLibrary := errors.AsType[*yaml.LoadError](err)
 	if !ofLibrary {
 		return err
 	}
-	if mismatches, ok := errors.AsType[*yaml.TypeError](err); ok {
-		message = mismatches.Errors[0]
-	}
+	message := fault.Message
 	for _, r := range rewordings {
 		if r.pattern.MatchString(message) {
-			return errors.New(r.pattern.ReplaceAllString(message, r.advice))
+			message = r.pattern.ReplaceAllString(message, r.advice)
+			break
 		}
 	}
-	return errors.New(message)
+	if fault.Mark.Line == 0 {
+		return errors.New(message)
+	}
+	return fmt.Errorf("line %d: %s", fault.Mark.Line, message)
 }

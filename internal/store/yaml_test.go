@@ -19,6 +19,7 @@ type typed struct {
 	Owners map[string]string `yaml:"owners,omitempty"`
 	Count  int               `yaml:"count"`
 	Rate   float64           `yaml:"rate"`
+	Open   bool              `yaml:"open"`
 }
 
 func readTyped(t *testing.T, text string) (value typed, err error) {
@@ -62,6 +63,9 @@ func TestYAMLRefusalsNameTheCause(t *testing.T) {
 		"cuont: 1\n":                  `line 1: "cuont" is not a key`,
 		"rate: 0,05\n":                "line 1: the value `0,05` is not a number",
 		"count: '1'\n":                "line 1: the value `1` is not a whole number",
+		"open: perhaps\n":             "line 1: the value `perhaps` is not true or false",
+		"names: [*a]\n":               "put a name that starts with * or & in quotes",
+		"count: 1\n  rate: 1\n":       "line 2: mapping values are not allowed in this context; near there, check the indentation",
 		"names: a\n":                  "line 1: the value `a` is not a list",
 		"names: [[a]]\n":              "line 1: expected one name",
 		"owners: a\n":                 "line 1: the value `a` stands where lines of the form KEY: VALUE belong",

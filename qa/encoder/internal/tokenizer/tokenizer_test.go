@@ -74,6 +74,11 @@ func TestAccentsAndCaseAreSeparateSettings(t *testing.T) {
 	assert.Equal(t, "éi\u0307", normalizer{StripAccents: &no, Lowercase: true}.apply("Éİ"))
 }
 
+// Hugging Face goes by Unicode 8, and Go by a later edition in which these have another class.
+func TestAccentsAreThoseOfUnicode8(t *testing.T) {
+	assert.Equal(t, "ab\u1885\ua9bd", normalizer{StripAccents: new(true)}.apply("a\u1734b\U0001171e\u1885\ua9bd"))
+}
+
 func TestQueuedMergesAreThoseOfTheDefinition(t *testing.T) {
 	b := tiny(t, "roberta").model.(*bytePairs)
 	rapid.Check(t, func(t *rapid.T) {

@@ -16,7 +16,7 @@ func isInvisible(r rune) bool {
 
 func isAccent(r rune) bool {
 	switch r {
-	case 0x1734:
+	case 0x1734, 0x1171E:
 		return true
 	case 0x1885, 0x1886, 0xA9BD, 0x111C9:
 		return false
