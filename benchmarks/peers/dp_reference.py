@@ -1,9 +1,12 @@
 """Make the values that the tests of dp's accountants compare against.
 
+    pip install dp-accounting==0.7.0
     python benchmarks/peers/dp_reference.py > dp/testdata/dp_accounting.csv
 
+Give it an environment of its own: its pins conflict with requirements.txt's.
+
 Each row is a Poisson-subsampled Gaussian, in some rows composed with a pure
-release, and three values of ε from Google's dp_accounting 0.6.0: the lower and
+release, and three values of ε from Google's dp_accounting 0.7.0: the lower and
 upper bounds of its PLD accountant, and that of its RDP accountant.
 """
 

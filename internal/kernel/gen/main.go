@@ -85,13 +85,13 @@ func main() {
 func dispatch(sets ...isa) string {
 	var source strings.Builder
 	for _, k := range kernels {
-		var cases strings.Builder
+		var cases string
 		for _, s := range sets {
-			cases.WriteString(fmt.Sprintf("case %s:\n%s\n", strings.ToLower(s.name), k.call(s.name)))
+			cases += fmt.Sprintf("case %s:\n%s\n", strings.ToLower(s.name), k.call(s.name))
 		}
 		body := k.call("Go")
-		if cases.String() != "" {
-			body = fmt.Sprintf("switch level {\n%sdefault:\n%s\n}", cases.String(), body)
+		if cases != "" {
+			body = fmt.Sprintf("switch level {\n%sdefault:\n%s\n}", cases, body)
 		}
 		source.WriteString(k.function(body))
 	}
