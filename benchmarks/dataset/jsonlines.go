@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -42,12 +43,15 @@ func parseJSONLines(f file) ([]qa.Question, error) {
 	return questions, nil
 }
 
+var listIndex = regexp.MustCompile(`\.\d+`)
+
 // decode unmarshals one object, with errors that do not speak of Go's types.
 func decode(text string, object any) error {
 	err := json.Unmarshal([]byte(text), object)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field != "" {
-			return fmt.Errorf("%q holds an unexpected %.40s; write names in quotes and lists in brackets", mismatch.Field, mismatch.Value)
+			key := listIndex.ReplaceAllString(mismatch.Field, "")
+			return fmt.Errorf("%q holds an unexpected %.40s; write names in quotes and lists in brackets", key, mismatch.Value)
 		}
 		err = fmt.Errorf("unexpected %.40s", mismatch.Value)
 	}

@@ -2,6 +2,7 @@ package study
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -83,13 +84,14 @@ func ReadConfig(path string) (Choices, error) {
 // UnmarshalYAML reads a mapping of settings, each a value or a list of values.
 func (c *Choices) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind != yaml.MappingNode {
-		return fmt.Errorf("line %d: expected lines of the form NAME: VALUE", node.Line)
+		return errors.New("expected lines of the form NAME: VALUE")
 	}
 	*c = Choices{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
 		if err := c.addNode(key.Value, value); err != nil {
-			return fmt.Errorf("line %d: %w", key.Line, err)
+			// Any other kind of error would be put on the mapping's first line.
+			return &yaml.LoadErrors{Errors: []*yaml.LoadError{{Message: err.Error(), Mark: yaml.Mark{Line: key.Line}}}}
 		}
 	}
 	return nil
@@ -98,8 +100,8 @@ func (c *Choices) UnmarshalYAML(node *yaml.Node) error {
 func (c Choices) addNode(name string, node *yaml.Node) error {
 	if name == "format" {
 		var format int
-		if err := node.Decode(&format); err != nil {
-			return err
+		if node.Decode(&format) != nil {
+			return fmt.Errorf("format is %q; give a whole number", node.Value)
 		}
 		return store.CheckFormat("it", format, configFormat)
 	}
