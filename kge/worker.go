@@ -20,7 +20,7 @@ type worker struct {
 	tails  []int32
 	scores []float32
 
-	upcoming []graph.Triple
+	lessons []lesson
 
 	query, rivalQuery, scratch                []float32
 	headGradient, tailGradient, rivalGradient []float32
@@ -41,7 +41,28 @@ func newWorker(t *trainer) *worker {
 	}
 }
 
+// A lesson is a triple, and all that is drawn for its step.
+type lesson struct {
+	graph.Triple
+	negative      int32 // joins the negatives after the step
+	wrongRelation int32 // or none
+}
+
+const none = -1
+
 func (w *worker) run(round, bucket int) {
+	w.plan(round, bucket)
+	negatives := w.tails[1:]
+	for i, l := range w.lessons {
+		w.step(l, w.lessons[min(i+1, len(w.lessons)-1)])
+		negatives[i%len(negatives)] = l.negative
+	}
+}
+
+// plan draws a task's first negatives and all its lessons. In a loop of their
+// own, their cache misses overlap, and each step knows what the next will read.
+func (w *worker) plan(round, bucket int) {
+	w.lessons = w.lessons[:0]
 	task := w.schedule.tasks[round][bucket]
 	if len(task) == 0 {
 		return
@@ -55,34 +76,41 @@ func (w *worker) run(round, bucket int) {
 		}
 		return partner[i-len(own)]
 	}
-	negatives := w.tails[1:]
-	for i := range negatives {
-		negatives[i] = draw()
+	for i := range w.tails[1:] {
+		w.tails[1+i] = draw()
 	}
-	// Fetching the triples in one loop lets their cache misses overlap.
-	w.upcoming = w.upcoming[:0]
 	for _, index := range task {
-		w.upcoming = append(w.upcoming, w.triples[index])
+		w.lessons = append(w.lessons, lesson{Triple: w.triples[index]})
 	}
 	for i, index := range task {
-		next, fresh := w.upcoming[min(i+1, len(task)-1)], draw()
-		w.entities.Prefetch(next.Head)
-		w.entities.Prefetch(next.Tail)
-		w.entities.Prefetch(fresh)
-		w.step(int(index))
-		negatives[i%len(negatives)] = fresh
+		w.lessons[i].negative, w.lessons[i].wrongRelation = draw(), w.drawWrongRelation(int(index))
 	}
 }
 
+// drawWrongRelation draws a relation, and returns it unless it links the triple's pair.
+func (w *worker) drawWrongRelation(index int) int32 {
+	if w.config.RelationMargin == 0 {
+		return none
+	}
+	if relation := w.random.Int32N(int32(w.relations.Rows)); !w.alsoHolds(index, relation) {
+		return relation
+	}
+	return none
+}
+
 // step descends on two hinge losses: the triple against its hardest wrong
-// tail, and against its own pair under a wrong relation.
-func (w *worker) step(index int) {
-	t := w.triples[index]
+// tail, and against its own pair under a wrong relation. It asks for the rows of
+// the next step one at a time, since a core can wait for only so many lines.
+func (w *worker) step(l, next lesson) {
+	t, wrongRelation := l.Triple, l.wrongRelation
+	w.entities.Prefetch(next.Head)
 	w.model.Query(w.query, w.entity(t.Head), w.relations.Row(int(t.Relation)))
 	w.tails[0] = t.Tail
 	w.model.Scores(w.scores, w.query, w.entities.Matrix, w.tails)
+	w.entities.Prefetch(next.Tail)
 	wrongTail, tailTooClose := w.rivalTail()
-	wrongRelation, relationTooClose := w.rivalRelation(index)
+	relationTooClose := wrongRelation != none && w.rivals(t, wrongRelation)
+	w.entities.Prefetch(l.negative)
 	if !tailTooClose && !relationTooClose {
 		return
 	}
@@ -119,19 +147,12 @@ func (w *worker) rivalTail() (tail int32, tooClose bool) {
 	return tail, tooClose
 }
 
-// rivalRelation draws a relation, and reports whether it is wrong for the
-// triple's pair and yet within the margin. It leaves its query in rivalQuery.
-func (w *worker) rivalRelation(index int) (relation int32, tooClose bool) {
-	if w.config.RelationMargin == 0 {
-		return 0, false
-	}
-	relation = w.random.Int32N(int32(w.relations.Rows))
-	if w.alsoHolds(index, relation) {
-		return 0, false
-	}
-	w.model.Query(w.rivalQuery, w.entity(w.triples[index].Head), w.relations.Row(int(relation)))
+// rivals reports whether a wrong relation scores within the margin of the
+// triple's own. It leaves its query in rivalQuery.
+func (w *worker) rivals(t graph.Triple, relation int32) bool {
+	w.model.Query(w.rivalQuery, w.entity(t.Head), w.relations.Row(int(relation)))
 	w.model.Scores(w.scores[1:2], w.rivalQuery, w.entities.Matrix, w.tails[:1])
-	return relation, w.scores[1] > w.scores[0]-float32(w.config.RelationMargin)
+	return w.scores[1] > w.scores[0]-float32(w.config.RelationMargin)
 }
 
 // alsoHolds reports whether a relation links the pair of a triple. A pair's
