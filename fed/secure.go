@@ -94,6 +94,9 @@ func (r *siloRun) startColumns(ctx context.Context) error {
 		return err
 	}
 	normalize(r.rows)
+	if err := r.view.keepUpload(sentName, r.rows); err != nil {
+		return err
+	}
 	r.newColumns()
 	return r.server.request(wire.Request_COLUMNS)
 }
@@ -196,9 +199,10 @@ func (r *siloRun) keepColumns() error {
 	)
 }
 
-// KeptRows returns, from a silo's View, the rows that it answers secure fusion's queries with.
-func (v *View) KeptRows() (Upload, error) {
-	stored, err := matrix.ReadFile(v.path(columnsFile))
+// FirstRows returns, from a silo's View, the rows that it answered secure fusion's
+// first query with. Tuning blurs them, and a server can probe before it tunes.
+func (v *View) FirstRows() (Upload, error) {
+	stored, err := matrix.ReadFile(v.rowsPath(sentName))
 	return Upload{v.Party, v.Plan.KGE.Model, stored[rowsKey]}, err
 }
 

@@ -54,7 +54,7 @@ const (
 		"beside which a silo keeps its rows as it sent them. " +
 		"Of a union or a mean, the result is kept and the masked or encrypted terms are not. " +
 		"Uploads that echo the server's own rows are not kept. " +
-		"Of secure fusion, a round's queries, pushes and sums are kept, and not the step sizes or a silo's own terms: " +
+		"Of secure fusion, a round's queries, pushes and sums are kept, with a silo's rows before and after tuning, and not the step sizes or its own terms: " +
 		"every round until 256 MiB are held (32 in a silo), then rounds with a new topic until 512 MiB (256 in a silo). " +
 		"Questions asked after the run are not recorded."
 )

@@ -11,6 +11,9 @@ import (
 // Exact reports whether every listed pair is a base triple's: none is invented, and none derived.
 func (e *Evidence) Exact() bool { return !e.randomised() && len(e.Plan.Enrichment.Chains) == 0 }
 
+// Padded reports whether the lists hold every true pair, among derived ones.
+func (e *Evidence) Padded() bool { return !e.randomised() && !e.Exact() }
+
 func (e *Evidence) randomised() bool { return e.Plan.DP.Mechanism != "none" }
 
 // Belief returns a function that scores any pair, higher if it is more likely a

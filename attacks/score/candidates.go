@@ -74,7 +74,8 @@ func (s *seat) expose(t trial, name string, knowledge attacks.Knowledge, score f
 	return err
 }
 
-// readOff takes the lists at their word.
+// readOff takes the lists at their word. Derived pairs follow from the true ones
+// with no noise, so they must not seem to hide any by using up the guesses.
 func (h *hearing) readOff() error {
 	return h.each(func(s *seat) error {
 		edges, ranked := h.evidence.Edges, h.listed
@@ -82,7 +83,9 @@ func (h *hearing) readOff() error {
 			edges = h.evidence.Plain[s.place]
 			ranked = shuffledPairs(edges)
 		}
-		if err := s.expose(s.trial, "listed", attacks.None, isAmong(edges), ranked); err != nil || h.evidence.Exact() {
+		t := s.trial
+		t.uncut = h.evidence.Padded()
+		if err := s.expose(t, "listed", attacks.None, isAmong(edges), ranked); err != nil || h.evidence.Exact() {
 			return err
 		}
 		onLists := len(slices.DeleteFunc(slices.Clone(ranked), func(p attacks.Pair) bool { return !s.linked.has(p) }))
@@ -109,7 +112,7 @@ func (h *hearing) control() error {
 	ranked := shuffledPairs(edges)
 	return h.each(func(s *seat) error {
 		t := s.trial
-		t.heading.Control, t.heading.ControlKind = true, Noise
+		t.heading.Control, t.heading.ControlKind, t.uncut = true, Noise, h.evidence.Padded()
 		return s.expose(t, "listed", attacks.None, isAmong(edges), ranked)
 	})
 }

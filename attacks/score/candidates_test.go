@@ -138,7 +138,8 @@ func TestSiftingBeatsReadingOffInexactLists(t *testing.T) {
 			own := &lists.Evidence{Plan: e.Plan, Entities: e.Entities, Edges: shown.Edges, Uploads: []fed.Upload{shown.Upload}}
 			of := heard(t, own, silos[:1])
 			listed, sifted := of("listed", attacks.None, Pairs, "")[0], of("sifted", attacks.None, Pairs, "")[0]
-			assert.Greater(t, *sifted.Recall, listed.RecallInterval[1])
+			assert.Greater(t, *sifted.Precision, listed.PrecisionInterval[1])
+			assert.Equal(t, name == "derived", *listed.Recall == 1, "only noise keeps a true pair from being exposed")
 			assert.Greater(t, *of("sifted", attacks.None, Membership, "")[0].AUC, 0.9)
 		})
 	}

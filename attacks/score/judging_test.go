@@ -92,7 +92,9 @@ func TestLimitsAreJudgedOnEveryFrontAndTheUpperEnd(t *testing.T) {
 	lopsided.ByRelation = []RelationResult{{Relation: "viewed", Interval: Interval{0.5, 0.52}}, {Relation: "donor_of", Interval: Interval{0.9, 1}}}
 	unsure.ByRelation = []RelationResult{{Relation: "rare", Interval: Interval{0.4, 1}}}
 	sampled.Sampled, unmatched.Members, unmatched.Unmatched = true, 100, 11
+	blank := Result{Attack: "trained", Target: rows.Target, Adversary: Server, Silo: "s", Question: Membership}
 	for want, results := range map[string][]Result{
+		"not measured for the attack trained":    {told(rows, 0.6, 0.7), blank, told(lists, 0.5, 0.6)},
 		"":                                       {told(rows, 0.6, 0.7), unsure, told(lists, 0.5, 0.6)},
 		"at least 0.9 for the relation donor_of": {lopsided, told(lists, 0.5, 0.6)},
 		"on a sample only":                       {told(rows, 0.6, 0.7), sampled, told(lists, 0.5, 0.6)},

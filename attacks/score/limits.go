@@ -91,5 +91,10 @@ func (m Measure) fault(results []Result, limit float64) string {
 	if r, part := m.WorstRelation(results); r != nil && part.Interval[0] > limit {
 		return fmt.Sprintf("is at least %.4g for the relation %s, by the attack %s; the limit is %v", part.Interval[0], part.Relation, r.Attack, limit)
 	}
+	for _, r := range results {
+		if figure, _ := m.Of(r); figure == nil && r.Question == m.question && !r.Control {
+			return "was not measured for the attack " + r.Attack
+		}
+	}
 	return m.Doubt(results)
 }

@@ -7,6 +7,8 @@ type Measure struct {
 	Name string
 	// Of returns nil for a result that does not have the figure.
 	Of func(Result) (*float64, *Interval)
+
+	question string
 }
 
 // The measures. Controls have none of them.
@@ -25,7 +27,7 @@ func measure(name, question string, of func(Result) (*float64, *Interval)) Measu
 			return nil, nil
 		}
 		return of(r)
-	}}
+	}, question}
 }
 
 // Strongest returns the result whose figure is highest; nil if none has the figure.

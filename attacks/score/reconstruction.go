@@ -74,7 +74,7 @@ func rename(votes map[reading]int) map[int32]reading {
 // withheld control's recall compares with the attack's own.
 func (t trial) cut(n int, pair func(int) attacks.Pair) (scored []int) {
 	targets, seen := pairsOf(t.targets), make(pairSet)
-	for i := 0; i < n && len(seen) < len(t.linked); i++ {
+	for i := 0; i < n && (t.uncut || len(seen) < len(t.linked)); i++ {
 		if p := pair(i); !t.elsewhere.has(p) && seen.add(p) && (targets.has(p) || !t.linked.has(p)) {
 			scored = append(scored, i)
 		}

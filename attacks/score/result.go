@@ -54,6 +54,7 @@ type Result struct {
 	Known       int    `json:"known,omitempty"` // triples that the attacker was given
 	Control     bool   `json:"control"`
 	ControlKind string `json:"control_kind,omitempty"`
+	Sampled     bool   `json:"sampled,omitempty"` // the attack worked on a part of the evidence
 
 	// Membership and Presence. By chance the AUC is 0.5, and a TPR equals its FPR.
 	AUC           *float64     `json:"auc,omitempty"`
@@ -71,8 +72,7 @@ type Result struct {
 	PrecisionInterval *Interval `json:"precision_interval,omitempty"`
 	Recall            *float64  `json:"recall,omitempty"`
 	RecallInterval    *Interval `json:"recall_interval,omitempty"`
-	Edges             int       `json:"edges,omitempty"`   // true pairs, or triples, that there were to find
-	Sampled           bool      `json:"sampled,omitempty"` // the attack searched around some entities only
+	Edges             int       `json:"edges,omitempty"` // true pairs, or triples, that there were to find
 
 	// Attribute and Holder.
 	Accuracy         *float64  `json:"accuracy,omitempty"`

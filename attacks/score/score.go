@@ -172,7 +172,7 @@ func (t trial) attack(a attacks.Attack, e *attacks.Evidence) ([]Result, error) {
 	switch {
 	case a.Membership != nil:
 		r, err := t.membership(a.Name, a.Knowledge, func(known []graph.Triple) func(attacks.Pair) float32 { return a.Membership(e, known) })
-		if e.Sampled() {
+		if r.Sampled = e.Sampled(); r.Sampled {
 			r.note("the attack knew the neighbours of a sample of the entities only, so a full search would do a little better")
 		}
 		return []Result{r}, err

@@ -210,10 +210,14 @@ func TestANaNScoreIsAnError(t *testing.T) {
 
 func TestASampledSearchSaysSo(t *testing.T) {
 	results, err := NoiseControls(t.Context(), blank(numbered(30_000, []graph.Triple{{Tail: 1}}),
-		attacks.Attack{Reconstruct: func(*attacks.Evidence) []attacks.Pair { return []attacks.Pair{{Tail: 2}} }}))
+		attacks.Attack{Reconstruct: func(*attacks.Evidence) []attacks.Pair { return []attacks.Pair{{Tail: 2}} }},
+		attacks.Attack{Membership: func(*attacks.Evidence, []graph.Triple) func(attacks.Pair) float32 { return nil }}))
 	require.NoError(t, err)
-	assert.True(t, results[0].Sampled)
-	assert.Contains(t, strings.Join(results[0].Notes, "; "), "sample")
+	require.Len(t, results, 2)
+	for _, r := range results {
+		assert.True(t, r.Sampled, r.Question)
+		assert.Contains(t, strings.Join(r.Notes, "; "), "sample")
+	}
 }
 
 func TestCancelling(t *testing.T) {

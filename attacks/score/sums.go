@@ -57,7 +57,6 @@ func Sums(ctx context.Context, server *fed.View, silos []Silo) ([]Result, error)
 // That server gets the joint rows up to a rotation, and no attack here undoes
 // one. Lest that pass for safety, the attacks on rows are handed the silo's own.
 func Probed(ctx context.Context, c Case) ([]Result, error) {
-	c.Attacks = slices.DeleteFunc(attacks.All(), func(a attacks.Attack) bool { return a.Knowledge != attacks.None })
 	results, err := Leakage(ctx, c)
 	for i := range results {
 		r := &results[i]
@@ -132,7 +131,7 @@ func (q inquest) judge(ctx context.Context, findings []attacks.Finding) (results
 			return nil, err
 		}
 		results = append(results, labelled...)
-		if lostLists := q.tally != nil && q.tally.Missed > 0 && f.Attack == "walks"; !q.heading.Control && (f.Sampled || lostLists) {
+		if lostTopics := q.tally != nil && q.tally.Missed > 0; !q.heading.Control && (f.Sampled || lostTopics) {
 			for i := first; i < len(results); i++ {
 				results[i].Sampled = true
 				results[i].note("the attack worked on a part of the evidence, so the whole would show more")

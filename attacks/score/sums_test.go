@@ -114,9 +114,8 @@ func TestTheSumsLeakAndTheirControlsDoNot(t *testing.T) {
 	again, err := Sums(t.Context(), run.server, run.silos)
 	require.NoError(t, err)
 	assert.True(t, slices.EqualFunc(results, again, func(a, b Result) bool { return slices.Equal(a.Claims, b.Claims) }), "the claims depend on the number of threads")
-	walks := byName(again, "")["walks"]
-	assert.True(t, walks.Sampled)
-	assert.Contains(t, strings.Join(walks.Notes, "\n"), "dropped 1 that had a new topic")
+	assert.False(t, slices.ContainsFunc(again, func(r Result) bool { return r.Sampled == r.Control }), "every attack lost evidence")
+	assert.Contains(t, strings.Join(byName(again, "")["walks"].Notes, "\n"), "dropped 1 that had a new topic")
 
 	_, err = Sums(t.Context(), run.server, []Silo{{Name: "crews"}})
 	assert.ErrorContains(t, err, "give the triples")

@@ -21,6 +21,8 @@ type trial struct {
 	// elsewhere holds other silos' pairs, where the evidence mixes the silos.
 	// Such a pair is neither a hit nor a miss, and takes no place among the guesses.
 	elsewhere pairSet
+	// uncut has every guess scored, and not only as many as there are true pairs.
+	uncut bool
 }
 
 func newTrial(heading Result, truth *graph.Graph) trial {

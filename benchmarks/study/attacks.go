@@ -29,7 +29,7 @@ type Attacks struct {
 		Attacks    float64 `json:"attacks"`
 		Retraining float64 `json:"retraining"`
 	} `json:"seconds"`
-	// SHA256 shows whether stored fronts and results have been altered.
+	// SHA256 shows whether stored fronts and results have been altered, or are another run's.
 	SHA256 string `json:"sha256,omitempty"`
 }
 
@@ -69,8 +69,8 @@ func (r *Run) StoredAttacks() (*Attacks, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Attacks{Fronts: fronts(fed.Plan{Settings: r.Settings.Pipeline, Silos: r.Result.Silos})}, nil
 	}
-	if digest, errDigest := store.Digest(written); err != nil || errDigest != nil || digest != stored.SHA256 {
-		return nil, cmp.Or(err, errDigest, input.Errorf("%s has changed since it was written; delete it, and attack the run again", path))
+	if digest, errDigest := r.digest(written); err != nil || errDigest != nil || digest != stored.SHA256 {
+		return nil, cmp.Or(err, errDigest, input.Errorf("%s has changed since it was written, or is another run's; delete it, and attack the run again", path))
 	}
 	return stored, nil
 }
@@ -78,13 +78,21 @@ func (r *Run) StoredAttacks() (*Attacks, error) {
 // hashedPart is untyped, so that a file's hash does not depend on the fields that a release knows.
 type hashedPart struct{ Fronts, Results any }
 
-func (a *Attacks) hash() error {
-	var part hashedPart
+func (r *Run) digest(part *hashedPart) (string, error) {
+	run, err := store.Identity(r.Dir)
+	if err != nil {
+		return "", err
+	}
+	return store.Digest([]any{run, part})
+}
+
+func (r *Run) hash(a *Attacks) error {
+	part := new(hashedPart)
 	text, err := json.Marshal(a)
-	if err := cmp.Or(err, json.Unmarshal(text, &part)); err != nil {
+	if err := cmp.Or(err, json.Unmarshal(text, part)); err != nil {
 		return err
 	}
-	a.SHA256, err = store.Digest(part)
+	a.SHA256, err = r.digest(part)
 	return err
 }
 
@@ -97,7 +105,7 @@ func (r *Run) keepAttacks(found *Attacks) error {
 	all := *found
 	all.Results = append(slices.DeleteFunc(earlier.Results, func(old score.Result) bool { return found.measures(old.Front()) }), found.Results...)
 	all.Notes = all.gaps()
-	if err := all.hash(); err != nil {
+	if err := r.hash(&all); err != nil {
 		return err
 	}
 	return store.WriteJSON(filepath.Join(r.Dir, attacksFile), all)

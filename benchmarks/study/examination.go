@@ -90,7 +90,7 @@ func (e *examination) attackSums(ctx context.Context) ([]score.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows, err := own.KeptRows()
+		rows, err := own.FirstRows()
 		if err != nil {
 			return nil, err
 		}

@@ -106,6 +106,9 @@ func runFlag() cli.Flag {
 func openRun(c *cli.Context) (*study.Run, error) {
 	dir := c.String("run")
 	if dir == "" {
+		if c.IsSet("run") { // an unset shell variable must not have another run judged
+			return nil, wrongUsage(c, errors.New("--run is empty"), true)
+		}
 		var err error
 		if dir, err = study.NewestRun(); err != nil {
 			return nil, err

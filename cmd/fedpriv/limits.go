@@ -1,15 +1,30 @@
 package main
 
 import (
+	"fmt"
+	"math"
+	"strconv"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/fedpriv/fedpriv/attacks/score"
 )
 
+// A strictest is the value of a limit's flag. If the flag is repeated, every limit must hold.
+type strictest float64
+
+func (s *strictest) Set(text string) error {
+	limit, err := strconv.ParseFloat(text, 64)
+	*s = min(*s, strictest(limit))
+	return err
+}
+
+func (s *strictest) String() string { return fmt.Sprint(float64(*s)) }
+
 // limitFlags say how much leakage is acceptable.
 func limitFlags() []cli.Flag {
 	flag := func(name, usage string) cli.Flag {
-		return &cli.Float64Flag{Name: name, Usage: usage, Category: "LIMITS", DefaultText: "no limit"}
+		return &cli.GenericFlag{Name: name, Value: new(strictest(math.Inf(1))), Usage: usage, Category: "LIMITS", DefaultText: "no limit"}
 	}
 	return []cli.Flag{
 		flag("max-auc", "highest acceptable `AUC` of a membership attack, from 0.5 (chance) to 1"),
@@ -25,7 +40,7 @@ func limits(c *cli.Context) (score.Limits, error) {
 		if !c.IsSet(name) {
 			return nil
 		}
-		return new(c.Float64(name))
+		return (*float64)(c.Generic(name).(*strictest))
 	}
 	l := score.Limits{AUC: given("max-auc"), TPR: given("max-tpr"), EdgesExposed: given("max-edges-exposed"), Epsilon: given("max-epsilon")}
 	return l, l.Validate()

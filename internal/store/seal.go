@@ -83,6 +83,9 @@ func Verify(dir string) error {
 	return nil
 }
 
+// Identity returns a digest of all that a folder held when it was sealed.
+func Identity(dir string) (string, error) { return DigestFile(filepath.Join(dir, sealName)) }
+
 func missing(name string) bool {
 	_, err := os.Stat(name)
 	return errors.Is(err, fs.ErrNotExist)
