@@ -37,19 +37,19 @@ func OnRows(ctx context.Context, prefix, model string, entities []int32, rows ma
 	whole := func(p Pair) Pair { return Pair{entities[p.Head], entities[p.Tail]} }
 	var findings []Finding
 	for _, attack := range All() {
-		f := Finding{Attack: prefix + "-" + attack.Name}
+		f := Finding{Attack: prefix + "-" + attack.Name, Sampled: e.Sampled()}
 		switch {
 		case attack.Knowledge != None:
 			continue
 		case attack.Membership != nil:
 			f.Membership = widen(entities, attack.Membership(e, nil))
 		case attack.Reconstruct != nil:
-			f.Pairs, f.Sampled = []Pair{}, e.Sampled()
+			f.Pairs = []Pair{}
 			for _, p := range attack.Reconstruct(e) {
 				f.Pairs = append(f.Pairs, whole(p))
 			}
 		case attack.Triples != nil:
-			f.Pairs, f.Guesses, f.Likely, f.Sampled = []Pair{}, []Guess{}, len(Recover(e)), e.Sampled()
+			f.Pairs, f.Guesses, f.Likely = []Pair{}, []Guess{}, len(Recover(e))
 			for _, guess := range attack.Triples(e) {
 				f.Pairs, f.Guesses = append(f.Pairs, whole(guess.Pair)), append(f.Guesses, Guess{whole(guess.Pair), guess.Kind})
 			}

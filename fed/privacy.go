@@ -152,6 +152,9 @@ func (p Plan) Privacy() Privacy {
 	return privacy
 }
 
+// ShowsHolders reports whether the neighbour lists tell the server which silo holds each edge.
+func (p Plan) ShowsHolders() bool { return p.Union == "plain" || len(p.Silos) == 1 }
+
 func (p Plan) releases() (given []Release) {
 	exact, free := p.DP.Mechanism == "none", new(Guarantee)
 	ofLists, ofRows := p.budget()
@@ -163,7 +166,7 @@ func (p Plan) releases() (given []Release) {
 	}
 
 	holder := "but not which silo holds it (entity lists or rows usually show that)"
-	if p.Union == "plain" || len(p.Silos) == 1 {
+	if p.ShowsHolders() {
 		holder = "and which silo holds it"
 	}
 	rowCost := free // under rr, rows derive from the randomised triples

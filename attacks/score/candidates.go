@@ -84,7 +84,7 @@ func (h *hearing) readOff() error {
 			ranked = shuffledPairs(edges)
 		}
 		t := s.trial
-		t.uncut = h.evidence.Padded()
+		t.uncut, t.heading.Diluted = h.evidence.Padded(), len(h.evidence.Plan.Enrichment.Chains) > 0
 		if err := s.expose(t, "listed", attacks.None, isAmong(edges), ranked); err != nil || h.evidence.Exact() {
 			return err
 		}

@@ -140,6 +140,7 @@ func TestSiftingBeatsReadingOffInexactLists(t *testing.T) {
 			listed, sifted := of("listed", attacks.None, Pairs, "")[0], of("sifted", attacks.None, Pairs, "")[0]
 			assert.Greater(t, *sifted.Precision, listed.PrecisionInterval[1])
 			assert.Equal(t, name == "derived", *listed.Recall == 1, "only noise keeps a true pair from being exposed")
+			assert.Equal(t, name == "derived", AUC.Doubt(of("listed", attacks.None, Membership, "")) != "")
 			assert.Greater(t, *of("sifted", attacks.None, Membership, "")[0].AUC, 0.9)
 		})
 	}

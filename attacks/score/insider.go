@@ -40,7 +40,7 @@ func Inside(ctx context.Context, own *fed.View, silos []Silo) ([]Result, error) 
 		Target: targets[0], Adversary: Insider(own.Party), Knowledge: string(insider.Knowledge),
 		Known: len(evidence.Own), Notes: retentionNotes(own.Secure),
 	}
-	if own.Plan.Exchange == "dense" && own.Plan.QA.TunesRows() {
+	if heading.Sampled = own.Plan.Exchange == "dense" && own.Plan.ReturnsRows() && own.Plan.QA.TunesRows(); heading.Sampled {
 		heading.note("the View kept only the last rows that came back; a silo that kept every epoch's could find more")
 	}
 	var results []Result

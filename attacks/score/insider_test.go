@@ -29,6 +29,7 @@ func TestASiloLearnsOfTheOthersAndItsControlsDoNot(t *testing.T) {
 			results, err := Inside(t.Context(), own, run.silos)
 			require.NoError(t, err)
 			checkFronts(t, results, Front{Target: c.target, Adversary: Insider(own.Party)}, run.silos[1:], c.floors...)
+			assert.Equal(t, name == "mean, dense", AUC.Worst(results).Sampled, "only the last epoch's rows are kept")
 			if c.floors == nil {
 				assert.Equal(t, 0.5, *AUC.Worst(results).AUC)
 			}

@@ -62,6 +62,8 @@ func (m Measure) Doubt(results []Result) string {
 		case figure == nil:
 		case r.Sampled && r.Attack != candidateSets:
 			return fmt.Sprintf("was measured on a sample only, by the attack %s", r.Attack)
+		case r.Diluted:
+			return "is understated, since the edges that chains derive mislead the attacks and protect nothing"
 		case r.manyUnmatched():
 			return fmt.Sprintf("was not measured for %d of %d pairs, which no false pair matches", r.Unmatched, r.Unmatched+r.Members)
 		}

@@ -55,6 +55,7 @@ type Result struct {
 	Control     bool   `json:"control"`
 	ControlKind string `json:"control_kind,omitempty"`
 	Sampled     bool   `json:"sampled,omitempty"` // the attack worked on a part of the evidence
+	Diluted     bool   `json:"diluted,omitempty"` // its evidence held derived edges, which mislead it and protect nothing
 
 	// Membership and Presence. By chance the AUC is 0.5, and a TPR equals its FPR.
 	AUC           *float64     `json:"auc,omitempty"`

@@ -165,7 +165,7 @@ func (q inquest) label(ctx context.Context, trials []trial, f attacks.Finding) (
 }
 
 func noiseHeading(r Result) Result {
-	r.Control, r.ControlKind, r.Notes = true, Noise, nil
+	r.Control, r.ControlKind, r.Notes, r.Sampled = true, Noise, nil, false
 	return r
 }
 

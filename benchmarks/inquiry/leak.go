@@ -125,6 +125,9 @@ func (in *Inquiry) leak(topic int32, recovered []claim) (*Leak, error) {
 	plan := in.view.Plan
 	leak.Lists, leak.Rows = in.claims(plan.QA.NeedsNeighbours(), listed, near), in.claims(plan.Fusion != "secure", guessed, near)
 	leak.Lists.Note, leak.Rows.Note = describeLists(plan), describeRows(plan)
+	if plan.DP.Mechanism != "none" {
+		leak.Lists.Note += in.seedNote()
+	}
 	return leak, nil
 }
 
@@ -152,8 +155,8 @@ func (in *Inquiry) claims(applies bool, all []claim, near []int32) Claims {
 
 func describeLists(plan fed.Plan) string {
 	rest := " σ does not touch them. The silos are guesses."
-	if plan.Union == "plain" {
-		rest = " σ does not touch them. The plain union also says whose each edge is."
+	if plan.ShowsHolders() {
+		rest = " σ does not touch them. The server is also told whose each edge is."
 	}
 	switch {
 	case !plan.QA.NeedsNeighbours():
@@ -165,7 +168,10 @@ func describeLists(plan fed.Plan) string {
 }
 
 func describeRows(plan fed.Plan) string {
-	const caveat = " A stronger attack may find more."
+	caveat := " σ blurs the rows, and a stronger attack may find more."
+	if plan.PerturbAt == "eval" {
+		caveat = " The rows came with no noise, and a stronger attack may find more."
+	}
 	switch plan.Fusion {
 	case "secure":
 		return "The server holds no rows, so this attack does not apply. Its sums are equations in them, so that is no proof of safety."

@@ -24,8 +24,9 @@ func (t *Trace) Print(w io.Writer) error {
 	}
 	if t.Notice != "" {
 		p.line("%s", t.Notice)
-	} else if len(t.Answers[0].Walk) > 0 {
-		p.line("The server is told no relations. The silos are its guesses. --show-private shows the triples.")
+	} else if walk := t.Answers[0].Walk; len(walk) > 0 {
+		silos := map[bool]string{true: "It is told which silo holds each edge.", false: "The silos are its guesses."}[walk[0].SiloKnown]
+		p.line("The server is told no relations. %s --show-private shows the triples.", silos)
 	}
 
 	p.stage("3 Candidates", "%d of %d entities (%.2f%%).", t.Candidates, t.Entities, 100*float64(t.Candidates)/float64(t.Entities))
@@ -94,6 +95,8 @@ func (p *printer) walk(steps []Step) {
 		switch {
 		case step.Private == nil && step.LikelySilo == "":
 			rows = append(rows, []string{hop, "some silo", edge})
+		case step.Private == nil && step.SiloKnown:
+			rows = append(rows, []string{hop, step.LikelySilo, edge})
 		case step.Private == nil:
 			rows = append(rows, []string{hop, "probably " + step.LikelySilo, edge})
 		case len(step.Private.Triples) == 0:

@@ -74,7 +74,7 @@ func (in *Inquiry) Ask(ctx context.Context, q qa.Question, top int) (*Trace, err
 	plan, walks := in.view.Plan, in.newWalker(topic, reply.Walks)
 	t := &Trace{
 		Question: marked(q), Topic: q.Topic, TopicID: topic, Candidates: len(order), Entities: in.view.Entities.Len(), Notice: in.Notice(),
-		Filter: describeFilter(plan), Fusion: describeFusion(plan), Ranking: describeRanking(plan, reply.Tokens), Walks: walks.describe(),
+		Filter: describeFilter(plan), Fusion: describeFusion(plan) + in.seedNote(), Ranking: describeRanking(plan, reply.Tokens), Walks: walks.describe(),
 	}
 	for i, entity := range best {
 		t.Answers = append(t.Answers, Answer{in.name(entity), reply.Values[order[i]], slices.Contains(gold, entity), in.steps(walks.to(entity))})
@@ -94,6 +94,14 @@ func bestFirst(scores qa.Scores) []int {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores.Values[b], scores.Values[a]), cmp.Compare(a, b)) })
 	return order
+}
+
+// seedNote qualifies any mention of a seeded run's noise.
+func (in *Inquiry) seedNote() string {
+	if plan := in.view.Plan; !in.view.Simulation || plan.DP.Mechanism == "none" && plan.Sigma.String() == "0" {
+		return ""
+	}
+	return " A simulation: whoever knows the seed can remove the noise."
 }
 
 func describeFilter(plan fed.Plan) string {

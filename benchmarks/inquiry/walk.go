@@ -16,11 +16,13 @@ type Step struct {
 	To   string `json:"to"`
 	// LikelySilo is the server's guess of who holds the edge; empty if it has nothing to go on.
 	LikelySilo string `json:"likely_silo"`
-	Private    *Truth `json:"private,omitempty"`
+	// SiloKnown says that the server was told, so that LikelySilo is no guess.
+	SiloKnown bool   `json:"silo_known"`
+	Private   *Truth `json:"private,omitempty"`
 }
 
 func (in *Inquiry) step(from, to int32) Step {
-	return Step{in.name(from), in.name(to), in.silo(in.holders.of(from, to)), in.truth(anySilo, from, to)}
+	return Step{in.name(from), in.name(to), in.silo(in.holders.of(from, to)), in.view.Plan.ShowsHolders(), in.truth(anySilo, from, to)}
 }
 
 func (in *Inquiry) steps(walk []int32) []Step {

@@ -28,6 +28,9 @@ func Averaged(open func(path string) (*Subject, error), paths []string) (_ *Subj
 	all.Fronts = slices.DeleteFunc(slices.Clone(first.Fronts), func(f score.Front) bool {
 		return f.Target != score.TargetEmbeddings || f.Adversary != score.Server
 	})
+	if len(all.Fronts) == 0 {
+		return nil, input.Errorf("under fusion %s the server was given no rows, so %s has none to average", first.Plan.Fusion, first.Name)
+	}
 	for _, s := range subjects[1:] {
 		if !slices.EqualFunc(first.Silos, s.Silos, sameTriples) || s.Plan.Fusion != first.Plan.Fusion {
 			return nil, input.Errorf("%s and %s differ in their silos, entities, triples or fusion; average uploads of the same data", first.Name, s.Name)

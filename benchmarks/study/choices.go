@@ -173,6 +173,9 @@ func (c Choices) One() (Settings, error) {
 			varied[0], c[varied[0]])
 	}
 	s := DefaultSettings()
+	if c["embeddings"] != nil && c["kge"] == nil {
+		return s, input.Errorf("embeddings needs --kge, the model that made the rows: attacks that took them for another's would miss their leak")
+	}
 	if c[presetName] != nil {
 		text, err := presets.ReadFile("presets/" + c[presetName][0] + ".yaml")
 		if err != nil {

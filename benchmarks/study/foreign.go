@@ -31,7 +31,7 @@ func (f Foreign) Open(path string) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.splitComplex(imported.Rows); err != nil {
+	if err := splitComplex(imported.Rows, f.Model, f.Layout); err != nil {
 		return nil, err
 	}
 	facts, err := dataset.ReadGraph(f.Graph)
@@ -47,35 +47,11 @@ func (f Foreign) Open(path string) (*Subject, error) {
 		id, _ := truth.Entities.ID(name)
 		copy(upload.Rows.Row(int(id)), imported.Rows.Row(i))
 	}
-	plan := fed.Plan{Silos: []string{foreignSilo}, KGE: kge.Config{Model: f.Model, Dim: upload.Rows.Cols / f.parts()}}
+	plan := fed.Plan{Silos: []string{foreignSilo}, KGE: kge.Config{Model: f.Model, Dim: upload.Rows.Cols / kge.ModelNamed(f.Model).Width(1)}}
 	return &Subject{
 		Name: path, Plan: plan, Silos: []score.Silo{{Name: foreignSilo, Truth: truth}},
-		Fronts: []score.Front{{Target: score.TargetEmbeddings, Adversary: score.Server, Silo: foreignSilo}},
-		upload: func(string) (fed.Upload, error) { return upload, nil },
+		Fronts:  []score.Front{{Target: score.TargetEmbeddings, Adversary: score.Server, Silo: foreignSilo}},
+		Caveats: []string{importCaveat(f.Model)},
+		upload:  func(string) (fed.Upload, error) { return upload, nil },
 	}, nil
-}
-
-// parts returns the number of reals in a coordinate.
-func (f Foreign) parts() int { return kge.ModelNamed(f.Model).Width(1) }
-
-// splitComplex puts real parts first. The layout has no default, since the wrong one would hide the leak.
-func (f Foreign) splitComplex(rows matrix.Matrix) error {
-	if f.parts() == 1 {
-		return nil
-	}
-	if f.Layout != "interleaved" && f.Layout != "halves" {
-		return input.Errorf("%s has complex rows; give --layout interleaved (re, im, re, im…, as PyKEEN stores them) or --layout halves (all real parts first)", f.Model)
-	}
-	if f.Layout == "halves" || rows.Cols%2 != 0 { // the attacks refuse an odd width
-		return nil
-	}
-	mixed, half := make([]float32, rows.Cols), rows.Cols/2
-	for i := range rows.Rows {
-		row := rows.Row(i)
-		copy(mixed, row)
-		for j := range half {
-			row[j], row[half+j] = mixed[2*j], mixed[2*j+1]
-		}
-	}
-	return nil
 }

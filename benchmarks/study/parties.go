@@ -49,7 +49,7 @@ func (l Lab) assemble(s Settings, dir string) (*fed.Server, []*fed.Silo, error) 
 			return nil, nil, err
 		}
 	}
-	return server, silos, importRows(s.Embeddings, silos)
+	return server, silos, s.importRows(silos...)
 }
 
 func (l Lab) newServer(s Settings, corpus *Corpus, dir string) (*fed.Server, error) {

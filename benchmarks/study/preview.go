@@ -34,7 +34,7 @@ func (l Lab) Preview(ctx context.Context, s Settings) (*Subject, error) {
 	if err := s.drawSecret(silo); err != nil {
 		return nil, err
 	}
-	if err := importRows(s.Embeddings, []*fed.Silo{silo}); err != nil {
+	if err := s.importRows(silo); err != nil {
 		return nil, err
 	}
 	truth, err := graph.New(corpus.vocabulary(), silo.Facts)
@@ -67,7 +67,9 @@ func (l Lab) Preview(ctx context.Context, s Settings) (*Subject, error) {
 	if !plan.Declared {
 		subject.Caveats = append(subject.Caveats, "The vocabulary is this silo's own names, so which entities it knows is not measured; a run would send them.")
 	}
-	if silo.Imported == nil {
+	if silo.Imported != nil {
+		subject.Caveats = append(subject.Caveats, importCaveat(plan.KGE.Model))
+	} else {
 		subject.equip = func(twin *fed.Silo) error {
 			twin.Declared, twin.Secret = silo.Declared, silo.Secret
 			return nil

@@ -29,6 +29,7 @@ type Settings struct {
 	Seed        *uint64  `yaml:"seed,omitempty" help:"fixes all randomness, noise included, which makes the run a simulation"`
 	Secrets     string   `yaml:"secrets,omitempty" path:"always" help:"silos folder of an earlier run, whose randomness is repeated"`
 	Embeddings  []string `yaml:"embeddings,omitempty" path:"named" help:"NAME=FILE: a silo's rows made elsewhere (.safetensors or .npy), with their entity list in FILE's .txt twin"`
+	Layout      string   `yaml:"layout,omitempty" help:"of the complex rows in --embeddings: interleaved (PyKEEN's) or halves (real parts first)"`
 	Missing     float64  `yaml:"missing" help:"share of each silo's triples that is left out"`
 	Misaligned  float64  `yaml:"misaligned" help:"share of each silo's entities that it files under another's name"`
 	OnlySilo    string   `yaml:"only-silo,omitempty" help:"use this silo alone (the local-only baseline)"`

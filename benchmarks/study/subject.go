@@ -72,7 +72,12 @@ func (r *Run) Subject() (*Subject, error) {
 		}
 		s.Silos = append(s.Silos, score.Silo{Name: view.Plan.Silos[i], Truth: truth})
 	}
-	if r.Settings.Embeddings == nil {
+	if r.Settings.OnlySilo != "" && r.Settings.Data.Entities == "" {
+		s.Caveats = append(s.Caveats, "The local-only baseline takes the names of all the graph's entities to be public.")
+	}
+	if r.Settings.Embeddings != nil {
+		s.Caveats = append(s.Caveats, importCaveat(view.Plan.KGE.Model))
+	} else {
 		s.equip = func(silo *fed.Silo) (err error) {
 			if view.Plan.DP.Mechanism != "none" {
 				if silo.Declared, err = declaration(); err != nil {

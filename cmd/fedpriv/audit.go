@@ -50,7 +50,7 @@ func shapesDisclosure(name string, _ bool) bool {
 	var pipeline fed.Settings
 	fields := slices.Concat(study.Fields(&pipeline.DP), study.Fields(&pipeline.KGE))
 	return slices.ContainsFunc(fields, func(f study.Field) bool { return f.Name == name }) || slices.Contains([]string{
-		"silo", "graph", "entities", "relations", "embeddings", "sigma", "perturb-at", "enrich", "rules", "candidates", "ranker", "preset", "seed",
+		"silo", "graph", "entities", "relations", "embeddings", "layout", "sigma", "perturb-at", "enrich", "rules", "candidates", "ranker", "preset", "seed",
 	}, name)
 }
 

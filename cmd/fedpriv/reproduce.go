@@ -12,7 +12,7 @@ import (
 )
 
 func reproduceCommand() *cli.Command {
-	fixed := []string{"preset", "secrets", "embeddings", "only-silo", "target-hits3", "hops"}
+	fixed := []string{"preset", "secrets", "embeddings", "layout", "only-silo", "target-hits3", "hops"}
 	flags := newSettingFlags(func(name string, isData bool) bool { return !isData && !slices.Contains(fixed, name) })
 	data := &cli.StringFlag{Name: "data", Usage: "`DIR` of the data sets, laid out as docs/data.md says"}
 	experiment := &cli.StringFlag{Name: "experiment", Usage: "only these of models, hops, ablations, baselines, noise, traffic"}

@@ -15,7 +15,7 @@ import (
 )
 
 // ofSilos are the settings that only a process with the triples can act on.
-var ofSilos = []string{"graph", "partition", "silo", "relations", "secrets", "embeddings", "missing", "misaligned", "only-silo"}
+var ofSilos = []string{"graph", "partition", "silo", "relations", "secrets", "embeddings", "layout", "missing", "misaligned", "only-silo"}
 
 func serverCommand() *cli.Command {
 	flags := newSettingFlags(func(name string, _ bool) bool { return !slices.Contains(ofSilos, name) })

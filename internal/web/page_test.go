@@ -119,7 +119,7 @@ func TestThePage(t *testing.T) {
 	t.Log("another setting, at the same σ")
 	b.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(kb.ModifierShift)))
 	b.press(kb.ArrowDown)
-	b.await(`document.getElementById("from-lists").innerText.includes("plain union")`)
+	b.await(`document.getElementById("from-lists").innerText.includes("also told whose")`)
 	assert.Equal(t, "σ = 1", b.text("#sigma-value"))
 
 	t.Log("a phone")

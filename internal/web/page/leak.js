@@ -47,7 +47,7 @@ export async function showLeak(cell, trace) {
       put(panel,
         note("Links that touch ", name(trace.topic), near.length > 1 && ` or ${near.length - 1} of its neighbours`, ". ",
           notice ? "The marks come from the private triples." : ["To mark them true or false, start with ", html("code", {}, "--show-private"), "."]),
-        source("from-rows", "From the rows, which σ blurs", rows, pending),
+        source("from-rows", "From the rows", rows, pending),
         source("from-lists", "From the neighbour lists, at any σ", lists));
     }
     panel.dataset.waitingFor = waitingFor;

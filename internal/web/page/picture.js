@@ -1,7 +1,7 @@
 // The neighbourhood, drawn as a tree of walks from left to right.
 
 import { byId, html, number, put, svg } from "./dom.js";
-import { chip, colour, holderOf, silos } from "./silos.js";
+import { chip, colour, holderOf, holderText, silos } from "./silos.js";
 
 const frame = byId("picture");
 const ruler = document.createElement("canvas").getContext("2d");
@@ -51,7 +51,7 @@ function edge(from, to) {
   return svg("path", {
     class: `edge ${weight} ${held === "" ? "false" : ""}`, "--silo": colour(holderOf(to)), "--turn": to.hop,
     d: `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}`,
-  }, svg("title", {}, to.private ? held || "a false edge" : `probably ${to.likely_silo || "some silo"}`));
+  }, svg("title", {}, to.private ? held || "a false edge" : holderText(to)));
 }
 
 // A node that walks pass through is a box, which keeps their edges off its name. Any other is a dot.

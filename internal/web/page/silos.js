@@ -15,5 +15,7 @@ export function colour(silo) {
 
 export const chip = (silo, text = silo) => html("span", { class: "silo", "--silo": colour(silo) }, text || "some silo");
 
+export const holderText = (step) => (step.silo_known ? step.likely_silo : `probably ${step.likely_silo || "some silo"}`);
+
 // holderOf returns a step's true silo if that is shown, and otherwise the server's guess.
 export const holderOf = (step) => (step.private ? (step.private.triples[0]?.silo ?? "") : step.likely_silo);

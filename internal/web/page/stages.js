@@ -1,7 +1,7 @@
 // The stages of a trace.
 
 import { byId, count, html, meter, name, note, number, put } from "./dom.js";
-import { chip } from "./silos.js";
+import { chip, holderText } from "./silos.js";
 
 const stage = (n, title, ...body) =>
   html("section", { class: "stage", "--turn": n }, html("h2", {}, html("span", { class: "step" }, n), title), body);
@@ -9,7 +9,7 @@ const stage = (n, title, ...body) =>
 function hop(step, i) {
   const aside = (text) => html("span", { class: "aside" }, text);
   const edge = html("p", {}, name(step.from), " — ", name(step.to));
-  if (!step.private) return html("li", {}, chip(step.likely_silo, step.likely_silo && `probably ${step.likely_silo}`), aside(`hop ${i + 1}`), edge);
+  if (!step.private) return html("li", {}, chip(step.likely_silo, step.likely_silo && holderText(step)), aside(`hop ${i + 1}`), edge);
   if (step.private.triples.length === 0) return html("li", {}, chip("", "no silo: a false edge"), aside(`hop ${i + 1}`), edge);
   return html("li", {}, step.private.triples.map((t) => [
     chip(t.silo), aside(`hop ${i + 1}, private`),
@@ -24,7 +24,7 @@ function silosStage({ answers: [best], walks, gold, notice }) {
   return [
     walk(best.walk), note(walks),
     missed && [html("h3", {}, "The way to the gold answer"), walk(gold.walk)],
-    !notice && best.walk.length > 0 && note("The server is told no relations. The silos are its guesses."),
+    !notice && best.walk.length > 0 && note("The server is told no relations. ", best.walk[0].silo_known ? "It is told which silo holds each edge." : "The silos are its guesses."),
   ];
 }
 
