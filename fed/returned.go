@@ -33,8 +33,8 @@ func (v *View) Returned() (Returned, error) {
 	if _, errStat := os.Stat(v.path(returnedName + ".txt")); errors.Is(errStat, fs.ErrNotExist) {
 		return Returned{}, nil
 	}
-	back, errBack := matrix.ReadFile(v.path(returnedName + ".safetensors"))
-	sent, errSent := matrix.ReadFile(v.path(sentName + ".safetensors"))
+	back, errBack := matrix.ReadFile(v.rowsPath(returnedName))
+	sent, errSent := matrix.ReadFile(v.rowsPath(sentName))
 	if err := cmp.Or(err, errBack, errSent); err != nil {
 		return Returned{}, err
 	}

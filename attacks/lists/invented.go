@@ -9,10 +9,13 @@ import (
 )
 
 // Exact reports whether every listed pair is a base triple's: none is invented, and none derived.
-func (e *Evidence) Exact() bool { return !e.randomised() && len(e.Plan.Enrichment.Chains) == 0 }
+func (e *Evidence) Exact() bool { return !e.randomised() && !e.Chained() }
 
 // Padded reports whether the lists hold every true pair, among derived ones.
-func (e *Evidence) Padded() bool { return !e.randomised() && !e.Exact() }
+func (e *Evidence) Padded() bool { return !e.randomised() && e.Chained() }
+
+// Chained reports whether the lists hold derived pairs.
+func (e *Evidence) Chained() bool { return len(e.Plan.Enrichment.Chains) > 0 }
 
 func (e *Evidence) randomised() bool { return e.Plan.DP.Mechanism != "none" }
 
@@ -33,7 +36,7 @@ func (f *Finding) Belief() func(attacks.Pair) float32 {
 			}
 		}
 	}
-	if len(f.Plan.Enrichment.Chains) > 0 {
+	if f.Chained() {
 		f.weighDerived(scores)
 	}
 	return func(p attacks.Pair) float32 {

@@ -84,7 +84,7 @@ func (h *hearing) readOff() error {
 			ranked = shuffledPairs(edges)
 		}
 		t := s.trial
-		t.uncut, t.heading.Diluted = h.evidence.Padded(), len(h.evidence.Plan.Enrichment.Chains) > 0
+		t.uncut, t.heading.Diluted = h.evidence.Padded(), h.evidence.Chained()
 		if err := s.expose(t, "listed", attacks.None, isAmong(edges), ranked); err != nil || h.evidence.Exact() {
 			return err
 		}

@@ -25,7 +25,10 @@ func (t *Trace) Print(w io.Writer) error {
 	if t.Notice != "" {
 		p.line("%s", t.Notice)
 	} else if walk := t.Answers[0].Walk; len(walk) > 0 {
-		silos := map[bool]string{true: "It is told which silo holds each edge.", false: "The silos are its guesses."}[walk[0].SiloKnown]
+		silos := "The silos are its guesses."
+		if walk[0].SiloKnown {
+			silos = "It is told which silo holds each edge."
+		}
 		p.line("The server is told no relations. %s --show-private shows the triples.", silos)
 	}
 
